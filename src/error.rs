@@ -1,8 +1,9 @@
-//! Why a command was refused or could not check: always exit 2, always a cause, usually a mend.
+//! Why a command was refused or could not check: always exit 2, always a cause, usually a way out.
 
 use std::fmt;
 use std::ops::Range;
 
+use crate::command::Command;
 use crate::text::{line_of, lines_around};
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -13,9 +14,25 @@ pub struct Error(Box<Parts>);
 
 #[derive(Debug, Clone)]
 struct Parts {
+    kind: ErrorKind,
     message: String,
-    help: Option<String>,
+    help: Vec<Way>,
     excerpt: Option<Excerpt>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum ErrorKind {
+    /// What was typed or read is wrong. In a fact's source, that is a finding.
+    Invalid,
+    /// Git, the disk or the clone kept us from looking. That is never a finding, nor the lack of one.
+    CouldNotLook,
+}
+
+/// One way out of an error: advice, a command, or advice that leads up to a command.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Way {
+    pub advice: String,
+    pub command: Option<Command>,
 }
 
 /// The user's own text, with the place in it that is at fault.
@@ -47,18 +64,39 @@ impl Excerpt {
 }
 
 impl Error {
+    /// An [`ErrorKind::Invalid`].
     pub fn new(message: impl Into<String>) -> Self {
         Self(Box::new(Parts {
+            kind: ErrorKind::Invalid,
             message: message.into(),
-            help: None,
+            help: Vec::new(),
             excerpt: None,
         }))
     }
 
-    /// Says what to type or change.
+    pub fn could_not_look(message: impl Into<String>) -> Self {
+        let mut error = Self::new(message);
+        error.0.kind = ErrorKind::CouldNotLook;
+        error
+    }
+
+    /// Says what to change, in place of any earlier help.
     #[must_use]
-    pub fn help(mut self, help: impl Into<String>) -> Self {
-        self.0.help = Some(help.into());
+    pub fn with_help(mut self, advice: impl Into<String>) -> Self {
+        self.0.help = vec![Way {
+            advice: advice.into(),
+            command: None,
+        }];
+        self
+    }
+
+    /// Adds a command as a way out. `advice`, which may be empty, leads up to it.
+    #[must_use]
+    pub fn suggest(mut self, advice: impl Into<String>, command: Command) -> Self {
+        self.0.help.push(Way {
+            advice: advice.into(),
+            command: Some(command),
+        });
         self
     }
 
@@ -80,8 +118,13 @@ impl Error {
         &self.0.message
     }
 
-    pub fn mend(&self) -> Option<&str> {
-        self.0.help.as_deref()
+    pub fn kind(&self) -> ErrorKind {
+        self.0.kind
+    }
+
+    /// The ways out, of which any one will do.
+    pub fn help(&self) -> &[Way] {
+        &self.0.help
     }
 
     pub fn excerpt(&self) -> Option<&Excerpt> {
@@ -113,7 +156,7 @@ impl<T, E: Into<Box<dyn std::error::Error>>> Context<T> for std::result::Result<
                     message = format!("{message}: {cause}");
                 }
             }
-            Error::new(message)
+            Error::could_not_look(message)
         })
     }
 }

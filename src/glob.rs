@@ -14,7 +14,7 @@ pub fn is_glob(text: &str) -> bool {
 pub fn compile(glob: &str) -> Result<GlobMatcher> {
     let refusal = |why: &dyn std::fmt::Display| {
         Error::new(format!("{} is not a valid glob: {why}", brief(glob)))
-            .help("write it like 'src/**/*.rs'")
+            .with_help("write it like 'src/**/*.rs'")
     };
     // globset panics on a pattern whose regex is too large or too deeply nested.
     if glob.len() > 1024 || glob.matches('{').count() > 32 {

@@ -3,6 +3,7 @@
 //! The command line is the supported interface. `docs/architecture.md` shows how the modules fit.
 
 pub mod agent;
+pub mod command;
 pub mod diff;
 pub mod digest;
 pub mod error;

@@ -81,7 +81,7 @@ impl<'a> Request<'a> {
 
 fn unreadable(cause: impl std::fmt::Display) -> Error {
     Error::new(format!("cannot read the call: {cause}"))
-        .help("give a PreToolUse event on stdin: JSON with cwd, tool_name and tool_input")
+        .with_help("give a PreToolUse event on stdin: JSON with cwd, tool_name and tool_input")
 }
 
 impl Objection {

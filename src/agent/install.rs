@@ -86,7 +86,7 @@ fn rewrite(repo: &Repo, edit: fn(&str) -> Result<String>) -> Result<bool> {
     let by_hand = "add a PreToolUse hook that runs `git fact guard` yourself";
     let file = repo
         .root()?
-        .join(stored.map_err(|error| error.help(by_hand))?);
+        .join(stored.map_err(|error| error.with_help(by_hand))?);
     let bytes = read(&file)?;
     let before = Text::decode(&bytes);
     let after = edit(&before.text)?;
@@ -94,7 +94,8 @@ fn rewrite(repo: &Repo, edit: fn(&str) -> Result<String>) -> Result<bool> {
         return Ok(false);
     }
     let encoded = before.encode(&after);
-    let encoded = encoded.ok_or_else(|| Error::new("it is not UTF-8").help("save it as UTF-8"))?;
+    let encoded =
+        encoded.ok_or_else(|| Error::new("it is not UTF-8").with_help("save it as UTF-8"))?;
     save(&file, &encoded).context(|| "cannot write it")?;
     Ok(true)
 }

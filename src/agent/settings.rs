@@ -90,7 +90,7 @@ pub fn deny_rules(settings: &str) -> Result<Vec<String>> {
 
 fn parse(settings: &str) -> Result<Option<Value<'_>>> {
     let parsed = jsonc_parser::parse_to_ast(settings, &Default::default(), &Default::default());
-    let invalid = |error| Error::new(format!("not valid JSON: {error}")).help("mend the file");
+    let invalid = |error| Error::new(format!("not valid JSON: {error}")).with_help("mend the file");
     Ok(parsed.map_err(invalid)?.value)
 }
 
@@ -100,7 +100,7 @@ fn object<'v, 't>(value: &'v Value<'t>) -> Result<&'v Object<'t>> {
 
 fn misshapen() -> Error {
     Error::new("the settings are not shaped as the agent expects")
-        .help(r#"hooks are written as {"hooks": {"PreToolUse": [ … ]}}"#)
+        .with_help(r#"hooks are written as {"hooks": {"PreToolUse": [ … ]}}"#)
 }
 
 /// The containers around the guard, outermost first, each with the place of the item that holds it.

@@ -38,7 +38,7 @@ pub fn run(args: Args) -> Result<Exit> {
     };
     if args.value.is_some() {
         return Err(Error::new("a minted fact gets its name from the series")
-            .help("leave out NAME, and quote a VALUE of several words"));
+            .with_help("leave out NAME, and quote a VALUE of several words"));
     }
     // With no NAME, the first word is the value.
     let minted = sync::mint(

@@ -54,7 +54,7 @@ pub fn run(args: Args) -> Result<Exit> {
     let policy = super::policy::stored(repo)?.policy()?;
     let rules = policy.settled().ok_or_else(|| {
         Error::new("the policy has concurrent edits, so what to measure is not settled")
-            .help("git fact policy edit")
+            .with_help("git fact policy edit")
     })?;
     if rules.expectations().is_empty() && !args.actions && !args.json {
         return Err(no_expectation());
@@ -64,7 +64,8 @@ pub fn run(args: Args) -> Result<Exit> {
         .transcripts
         .or_else(|| transcript::default_folder(root?));
     let folder = folder.ok_or_else(|| {
-        Error::new("no transcripts were found for this repository").help("give --transcripts DIR")
+        Error::new("no transcripts were found for this repository")
+            .with_help("give --transcripts DIR")
     })?;
     let options = Options {
         transcripts: &folder,
@@ -107,7 +108,7 @@ pub fn run(args: Args) -> Result<Exit> {
 }
 
 fn no_expectation() -> Error {
-    Error::new("nothing could be measured: the policy has no `expect`").help(
+    Error::new("nothing could be measured: the policy has no `expect`").with_help(
         "git fact policy edit, and add a line such as: \
          expect test after write-code within 6 since 2026-07-01 name tests because \"…\"",
     )
@@ -117,12 +118,12 @@ fn why_unmeasured(report: &Report) -> Error {
     if report.rules.is_empty() {
         no_expectation()
     } else if report.transcripts.calls == 0 {
-        Error::new("nothing could be measured: no call was found in a transcript").help(
+        Error::new("nothing could be measured: no call was found in a transcript").with_help(
             "give --transcripts a folder of .jsonl files, with --subagents for its subfolders",
         )
     } else {
         Error::new("nothing could be measured: no rule has data")
-            .help("--actions shows the tags that were seen; check each rule's `since` too")
+            .with_help("--actions shows the tags that were seen; check each rule's `since` too")
     }
 }
 

@@ -34,7 +34,7 @@ pub fn run(args: Args) -> Result<Exit> {
     spec.depends_on = spec.depends_on.or(args.no_depends_on.then(Vec::new));
     if spec == record::Spec::default() {
         return Err(git_fact::Error::new("there is nothing to change")
-            .help("`git fact edit -h` lists the flags"));
+            .with_help("`git fact edit -h` lists the flags"));
     }
     written::print(&record::edit(
         repo,

@@ -23,7 +23,7 @@ pub fn run(args: Args) -> Result<Exit> {
     };
     let unknown = || {
         Error::new(format!("there is no rule {}", brief(&typed)))
-            .help("`git fact explain` lists them")
+            .with_help("`git fact explain` lists them")
     };
     let text = Rule::find(&typed).ok_or_else(unknown)?.text();
     output::line(format_args!(

@@ -69,9 +69,8 @@ pub struct Declaration {
 impl Declaration {
     pub fn spec(&self, repo: &Repo, value: Option<String>) -> Result<Spec> {
         if value.is_some() && self.run.is_some() {
-            return Err(
-                Error::new("a value is either typed or measured").help("leave out VALUE or --run")
-            );
+            return Err(Error::new("a value is either typed or measured")
+                .with_help("leave out VALUE or --run"));
         }
         let selector = match (&self.key, &self.pattern, &self.lines, &self.symbol) {
             (Some(key), ..) => Some(Selector::Key(key.into())),
@@ -119,7 +118,7 @@ fn parse_lines(typed: &str) -> Result<Selector> {
         (Ok(start @ 1..), Ok(end)) if start <= end => Ok(Selector::Lines { start, end }),
         _ => Err(
             Error::new(format!("\"{}\" is not a range of lines", brief(typed)))
-                .help("write 12-20, or 12; the first line is 1"),
+                .with_help("write 12-20, or 12; the first line is 1"),
         ),
     }
 }
@@ -176,7 +175,7 @@ impl Where {
         if let Some(day) = &self.at {
             let malformed = |_| {
                 Error::new(format!("\"{}\" is not a date", brief(day)))
-                    .help("write --at 2027-01-31")
+                    .with_help("write --at 2027-01-31")
             };
             request.today = day.parse().map_err(malformed)?;
         }

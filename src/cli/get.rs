@@ -30,7 +30,7 @@ pub fn run(args: Args) -> Result<Exit> {
     match &facts[..] {
         [] => {
             return Err(Error::new(format!("{} is retired", args.name))
-                .help(format!("git fact log {}", args.name)));
+                .with_help(format!("git fact log {}", args.name)));
         }
         [only] if only.standing.id == args.name && std::io::stdout().is_terminal() => {
             only.standing

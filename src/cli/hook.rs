@@ -96,7 +96,7 @@ fn push(repo: &Repo, remote: Option<String>) -> Result<Push> {
         Err(Error::new(
             "could not check: the hook was given a terminal, and not the refs being pushed",
         )
-        .help("git runs this command; to check by hand, run `git fact verify`"))
+        .with_help("git runs this command; to check by hand, run `git fact verify`"))
     } else {
         Push::from_git(remote, &String::from_utf8_lossy(&input))
     }

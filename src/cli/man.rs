@@ -61,7 +61,9 @@ fn write_pages(folder: &Path) -> Result<()> {
         std::fs::create_dir_all(folder)
             .and_then(|()| std::fs::write(path, roff))
             .context(|| format!("cannot write to {}", shown(folder)))
-            .map_err(|error| error.help("name a directory that you can write to with --dir"))?;
+            .map_err(|error| {
+                error.with_help("name a directory that you can write to with --dir")
+            })?;
     }
     let pages = counted(commands.len(), "manual page");
     output::line(format_args!("wrote {pages} to {}", shown(folder)))
@@ -70,7 +72,7 @@ fn write_pages(folder: &Path) -> Result<()> {
 fn install() -> Result<Exit> {
     if cfg!(windows) {
         return Err(Error::new("Git for Windows does not show manual pages")
-            .help("use `git fact -h` and `git fact help COMMAND`"));
+            .with_help("use `git fact -h` and `git fact help COMMAND`"));
     }
     let root = match beside_the_program() {
         Some(root) if write_pages(&root.join("man1")).is_ok() => root,
@@ -144,7 +146,8 @@ fn tell_man_db(root: &Path) -> Result<()> {
 
 fn home() -> Result<PathBuf> {
     std::env::home_dir().ok_or_else(|| {
-        Error::new("there is no home directory for the manual").help("name a directory with --dir")
+        Error::new("there is no home directory for the manual")
+            .with_help("name a directory with --dir")
     })
 }
 

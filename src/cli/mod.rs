@@ -175,12 +175,12 @@ fn read_input(path: &std::path::Path) -> Result<String> {
         _ => std::fs::read(path).map(|content| bytes = content),
     };
     read.context(|| format!("cannot read {}", path.display()))
-        .map_err(|error| error.help("name a file, or - for standard input"))?;
+        .map_err(|error| error.with_help("name a file, or - for standard input"))?;
     let file = git_fact::text::Text::decode(&bytes);
     if file.is_lossy() {
         return Err(
             git_fact::Error::new(format!("{} is not UTF-8 or UTF-16", path.display()))
-                .help("save it as UTF-8"),
+                .with_help("save it as UTF-8"),
         );
     }
     Ok(file.text.into_owned())

@@ -119,10 +119,12 @@ fn set(repo: &Repo, file: &Path, note: &Note, based_on: Option<&str>) -> Result<
         if based_on.is_some_and(|base| base != in_force(&draft.ledger)) {
             let kept = file.to_string_lossy();
             return Err(
-                Error::new("someone changed the policy while you were editing it").help(format!(
-                    "git fact policy edit; your text is kept in {}",
-                    quoted(&kept)
-                )),
+                Error::new("someone changed the policy while you were editing it").with_help(
+                    format!(
+                        "git fact policy edit; your text is kept in {}",
+                        quoted(&kept)
+                    ),
+                ),
             );
         }
         record::set_policy(draft, &text, note.text.as_deref())
@@ -191,7 +193,7 @@ fn edit(repo: &Repo, note: &Note) -> Result<()> {
     let editor = repo
         .git(["var", "GIT_EDITOR"])
         .run()
-        .map_err(|error| error.help("set core.editor, or use `git fact policy set FILE`"))?;
+        .map_err(|error| error.with_help("set core.editor, or use `git fact policy set FILE`"))?;
     let status = std::process::Command::new(Repo::shell())
         .args(["-c", &format!("{editor} \"$@\""), &editor])
         .arg(&file)
@@ -201,7 +203,7 @@ fn edit(repo: &Repo, note: &Note) -> Result<()> {
         return Err(Error::new(format!(
             "the editor failed ({status}), so the policy is unchanged"
         ))
-        .help("check `git var GIT_EDITOR`"));
+        .with_help("check `git var GIT_EDITOR`"));
     }
     set(repo, &file, note, Some(&base))?;
     std::fs::remove_file(&file).context(writing)
@@ -292,7 +294,8 @@ impl Test {
         }
         if let Some(code) = &self.finding {
             let rule = Rule::find(code).ok_or_else(|| {
-                Error::new(format!("there is no rule {}", brief(code))).help("git fact explain")
+                Error::new(format!("there is no rule {}", brief(code)))
+                    .with_help("git fact explain")
             })?;
             let code = rule.text().code;
             return Ok(vec![rules.trace_finding(&FindingSubject {

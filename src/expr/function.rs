@@ -293,7 +293,7 @@ impl Value {
             Self::Text(text) => Number::parse(text).ok_or_else(|| self.is_not("a number")),
             Self::List(_) => Err(self
                 .is_not("a number")
-                .help("count() gives a list's size, and sum() its total")),
+                .with_help("count() gives a list's size, and sum() its total")),
             Self::Bool(_) => Err(self.is_not("a number")),
         }
     }
@@ -302,7 +302,7 @@ impl Value {
         match self {
             Self::List(_) => Err(self
                 .is_not("one value")
-                .help("use contains(), same() or join() on a list")),
+                .with_help("use contains(), same() or join() on a list")),
             other => Ok(other.to_string()),
         }
     }

@@ -31,7 +31,7 @@ const COMPARISON: usize = 2;
 pub(super) fn parse(source: &str) -> Result<Expr> {
     if source.len() > MAX_LENGTH {
         return Err(Error::new("the expression is past the limit of 16 KiB")
-            .help("split it into several facts"));
+            .with_help("split it into several facts"));
     }
     let mut parser = Parser {
         source,
@@ -109,10 +109,10 @@ impl<'a> Parser<'a> {
             &format!("expected {what} and found `{}`", brief(&rest[..length])),
         );
         match first {
-            '=' => error.help("compare with `==`"),
-            '&' | '|' | '!' => error.help("the logical operators are `and`, `or` and `not`"),
-            '\'' | '“' | '”' => error.help("text goes in straight double quotes"),
-            '%' => error.help("write 80% as 0.8; a marker's `percent` option shows it as 80"),
+            '=' => error.with_help("compare with `==`"),
+            '&' | '|' | '!' => error.with_help("the logical operators are `and`, `or` and `not`"),
+            '\'' | '“' | '”' => error.with_help("text goes in straight double quotes"),
+            '%' => error.with_help("write 80% as 0.8; a marker's `percent` option shows it as 80"),
             _ => error,
         }
     }
@@ -145,7 +145,7 @@ impl<'a> Parser<'a> {
                         self.at - token.len()..self.at,
                         "comparisons cannot be chained",
                     );
-                    return Err(error.help("write `a < b and b < c`"));
+                    return Err(error.with_help("write `a < b and b < c`"));
                 }
                 others.push((operator, self.level(level + 1)?));
             }
@@ -197,7 +197,7 @@ impl<'a> Parser<'a> {
                 start..end,
                 &format!("`{}` is not the name of a fact", brief(name)),
             );
-            return Err(error.help("each fact has braces of its own, as in `{a} + {b}`"));
+            return Err(error.with_help("each fact has braces of its own, as in `{a} + {b}`"));
         }
         self.facts.push(self.at..self.at + name.len());
         self.at = end;
@@ -231,7 +231,7 @@ impl<'a> Parser<'a> {
         self.at = range.end;
         let number = Number::parse(word).ok_or_else(|| {
             let help = format!("a version is text, and goes in double quotes; a number has up to {MAX_DIGITS} digits");
-            self.error(range, &format!("`{}` is not a number", brief(word))).help(help)
+            self.error(range, &format!("`{}` is not a number", brief(word))).with_help(help)
         })?;
         Ok(Term::Literal(Value::Number(number)))
     }
@@ -244,11 +244,13 @@ impl<'a> Parser<'a> {
         if !self.eat("(") {
             let name = brief(name);
             let error = self.error(range, &format!("`{name}` is a bare word"));
-            return Err(error.help(format!("a fact is written {{{name}}}, and text \"{name}\"")));
+            return Err(
+                error.with_help(format!("a fact is written {{{name}}}, and text \"{name}\""))
+            );
         }
         let Some(signature) = Function::named(name) else {
             let error = self.error(range, &format!("there is no function `{}`", brief(name)));
-            return Err(error.help(Function::suggestion(name)));
+            return Err(error.with_help(Function::suggestion(name)));
         };
         let mut arguments = Vec::new();
         while !self.eat(")") {

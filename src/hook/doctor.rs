@@ -83,7 +83,7 @@ pub fn examine(repo: &Repo) -> Vec<Check> {
     // One check that cannot run must not hide the others.
     let failed = |name, error: Error| {
         vec![Check {
-            help: error.mend().map(str::to_owned),
+            help: crate::report::command::help(error.help()),
             ..Check::error(name, error.message(), "")
         }]
     };
@@ -297,9 +297,14 @@ fn locks(repo: &Repo) -> Vec<Check> {
     let refs = tracking.chain([notes::LOCAL.to_owned()]);
     let mut errors: Vec<Error> = refs.filter_map(|name| repo.leftover_lock(&name)).collect();
     // Reftable has one lock for all refs.
-    errors.dedup_by(|one, two| one.mend() == two.mend());
-    let check =
-        |error: &Error| Check::error("locks", error.message(), error.mend().unwrap_or_default());
+    errors.dedup_by(|one, two| one.help() == two.help());
+    let check = |error: &Error| {
+        Check::error(
+            "locks",
+            error.message(),
+            crate::report::command::help(error.help()).unwrap_or_default(),
+        )
+    };
     errors.iter().map(check).collect()
 }
 

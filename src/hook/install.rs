@@ -101,7 +101,7 @@ impl Hook {
         std::fs::create_dir_all(folder)
             .context(doing)
             .map_err(|error| {
-                error.help(
+                error.with_help(
                     "`git config --show-origin core.hooksPath` shows where hooks are looked for",
                 )
             })?;
@@ -129,7 +129,7 @@ impl Hook {
                 visible(&path),
                 visible(&earlier)
             ))
-            .help(format!(
+            .with_help(format!(
                 "merge them into the first, then: rm {} && git fact init",
                 quoted(&earlier)
             )));

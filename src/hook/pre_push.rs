@@ -65,7 +65,7 @@ impl Push {
                         "could not check: \"{}\" is not what git gives a pre-push hook",
                         brief(line)
                     ))
-                    .help("pass the hook's standard input on unchanged")
+                    .with_help("pass the hook's standard input on unchanged")
                 })
             });
         Ok(Self {
@@ -119,7 +119,7 @@ pub fn run(repo: &Repo, push: &Push) -> Result<Outcome> {
             Error::new("pre-commit passes on one ref of a push, so the others were not checked");
         outcome
             .warnings
-            .push(warning.help("push them one at a time, or run `git fact verify --rev REF`"));
+            .push(warning.with_help("push them one at a time, or run `git fact verify --rev REF`"));
     }
     let roomy;
     let repo = match repo.promisor() {
@@ -250,7 +250,7 @@ fn publish(repo: &Repo, push: &Push, peer: &Peer) -> Result<Vec<Entry>> {
     }
     let invocation = invocation::of_the_push().ok_or_else(|| {
         Error::new("the ledger was not published, since this push may be a dry run")
-            .help("git fact sync")
+            .with_help("git fact sync")
     })?;
     if invocation.dry_run || invocation.names_notes {
         return Ok(Vec::new());

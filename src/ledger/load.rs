@@ -121,7 +121,7 @@ impl Ledger {
             return Err(Error::new(format!(
                 "the ledger has entries in format {version}, and this git-fact reads format {ours}"
             ))
-            .help("upgrade git-fact"));
+            .with_help("upgrade git-fact"));
         }
         let mut damaged: Vec<_> = parsed
             .iter_mut()

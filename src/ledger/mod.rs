@@ -96,7 +96,7 @@ impl Ledger {
                 None => "`git fact list` shows the facts, and `git fact sync` fetches the team's"
                     .to_owned(),
             };
-            Error::new(format!("there is no fact called {}", text::brief(name))).help(help)
+            Error::new(format!("there is no fact called {}", text::brief(name))).with_help(help)
         })
     }
 
@@ -166,7 +166,7 @@ impl Ledger {
         Policy::load(&texts).map_err(|error| {
             error
                 .within("the stored policy")
-                .help("replace it with `git fact policy set FILE`")
+                .with_help("replace it with `git fact policy set FILE`")
         })
     }
 

@@ -24,7 +24,7 @@ pub fn check(name: &str) -> Result<()> {
     if is_valid(name) {
         return Ok(());
     }
-    Err(Error::new(format!("\"{}\" cannot be a fact's name", brief(name))).help(format!(
+    Err(Error::new(format!("\"{}\" cannot be a fact's name", brief(name))).with_help(format!(
         "use up to {LONGEST} letters, digits, `.`, `_`, `-` and `/`, with no `--` or leading `-`: unit-cost, rows@live"
     )))
 }

@@ -83,7 +83,7 @@ pub fn check_fetched(repo: &Repo) -> Result<Option<&'static str>> {
         return Err(Error::new(
             "could not check: this clone has no ledger, and has never asked its remote for one",
         )
-        .help("git fact sync"));
+        .with_help("git fact sync"));
     }
     Ok(Some(
         "the remote's ledger has never been read, so facts may be missing: git fact sync",

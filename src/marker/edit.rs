@@ -58,7 +58,7 @@ pub fn confirm(path: &str, text: &str, name: &str, value: &str) -> Result<String
             brief(path),
             brief(name)
         ))
-        .help(format!(
+        .with_help(format!(
             "a span needs no review: git fact refresh {} mends it",
             quoted(name)
         )));

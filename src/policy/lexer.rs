@@ -101,7 +101,7 @@ impl<'a> Lexer<'a> {
                     words.join(", ")
                 ),
             };
-            self.error(token.span.clone(), message).help(help)
+            self.error(token.span.clone(), message).with_help(help)
         })
     }
 
@@ -151,7 +151,7 @@ impl<'a> Lexer<'a> {
         if self.rule().len() > RULE_LIMIT {
             let line = self.rule_line;
             let message = format!("line {line}: the rule is longer than the limit of 16 KiB");
-            return Err(Error::new(message).help("split it into several rules"));
+            return Err(Error::new(message).with_help("split it into several rules"));
         }
         Ok(Some(Token {
             text,
@@ -177,7 +177,7 @@ impl<'a> Lexer<'a> {
                 [b'"', ..] => break,
                 _ => {
                     let error = self.error(self.at..self.at + 1 + at, "the string is not closed");
-                    return Err(error.help("end it with \" on the same line"));
+                    return Err(error.with_help("end it with \" on the same line"));
                 }
             }
         }

@@ -45,7 +45,7 @@ impl Policy {
         for (line, number) in text.lines().zip(1..) {
             if let Some(rule) = built_in.credential_in(line) {
                 let message = format!("line {number} holds a credential ({})", rule.name());
-                return Err(Error::new(message).help("the policy is published: take it out"));
+                return Err(Error::new(message).with_help("the policy is published: take it out"));
             }
         }
         Ok(Self {

@@ -162,7 +162,10 @@ impl<'a> Parser<'a> {
         if !kinds.iter().any(|kind| known_of.contains(kind)) {
             let message = format!("a {} has no `{word}`", kinds[0].word());
             let help = format!("`{word}` is a condition on a {}", either(known_of));
-            return Err(self.lexer.error(token.span.clone(), message).help(help));
+            return Err(self
+                .lexer
+                .error(token.span.clone(), message)
+                .with_help(help));
         }
         Ok(Condition { negated, test })
     }
@@ -247,7 +250,7 @@ impl<'a> Parser<'a> {
         let allowed = |c: char| c.is_alphanumeric() || "._-".contains(c);
         if !token.text.chars().all(allowed) {
             let error = self.unexpected(&token, wanted);
-            return Err(error.help("use letters, digits, `.`, `_` and `-`"));
+            return Err(error.with_help("use letters, digits, `.`, `_` and `-`"));
         }
         Ok(token)
     }
@@ -263,7 +266,7 @@ impl<'a> Parser<'a> {
         };
         let message = format!("`{name}` already names {holder}");
         let error = self.lexer.error(token.span, message);
-        Err(error.help("give each rule a name of its own"))
+        Err(error.with_help("give each rule a name of its own"))
     }
 
     fn sentence(&mut self) -> Result<String> {
@@ -333,7 +336,9 @@ impl<'a> Parser<'a> {
                 None => format!("give it first: match {} … tag {name}", kinds[0].word()),
             };
             let message = format!("unknown tag `{name}`: no earlier rule gives it to a {subject}");
-            self.lexer.error(token.span.clone(), message).help(help)
+            self.lexer
+                .error(token.span.clone(), message)
+                .with_help(help)
         })
     }
 
@@ -349,7 +354,7 @@ impl<'a> Parser<'a> {
         clause.ok_or_else(|| {
             let word = spelled.split(' ').next().unwrap_or(spelled);
             let error = self.faulty(&format!("the rule has no `{word}`"));
-            error.help(format!("{why}: add {spelled}"))
+            error.with_help(format!("{why}: add {spelled}"))
         })
     }
 

@@ -54,7 +54,7 @@ pub fn plan_add(
             .source(draft, spec.selector.clone().flatten())?
             .ok_or_else(|| {
                 Error::new(format!("{name} needs a source"))
-                    .help("give --source FILE, --source external:LABEL or --expr EXPRESSION")
+                    .with_help("give --source FILE, --source external:LABEL or --expr EXPRESSION")
             })?;
         let mut pending = Pending::new(draft, name, action, source);
         pending.it.basis = Basis::Read;
@@ -103,7 +103,7 @@ impl Draft<'_> {
                 brief(&first.by),
                 first.day()
             ))
-            .help(help));
+            .with_help(help));
         }
         let series = series_of(name)
             .and_then(|(series, _)| names.get(&format!("{}-#", series.to_lowercase())));
@@ -111,7 +111,7 @@ impl Draft<'_> {
             Some(series) => Err(Error::new(format!(
                 "{name} is of the series {series}, whose numbers come from the ledger"
             ))
-            .help(format!("git fact add --mint {series} …"))),
+            .with_help(format!("git fact add --mint {series} …"))),
             None => Ok(()),
         }
     }
@@ -180,11 +180,11 @@ impl Spec {
             .used_in
             .iter()
             .try_for_each(|doc| draft.place(pending, doc, &Placement::default()));
-        placed.map_err(|why| match why.mend().filter(|mend| mend.contains("git fact cite")) {
+        placed.map_err(|why| match crate::report::command::help(why.help()).filter(|mend| mend.contains("git fact cite")) {
             // `cite` needs the fact, which this refusal has not written.
             Some(mend) => {
                 let mend = format!("nothing was written; run this again without that --used-in, and then\n{mend}");
-                why.help(mend)
+                why.with_help(mend)
             }
             None => why,
         })
@@ -202,7 +202,7 @@ impl Spec {
                 return Err(Error::new(
                     "an expression gives the value and names the inputs by itself",
                 )
-                .help(
+                .with_help(
                     "leave out VALUE, --run, --depends-on and the selector, or give a --source",
                 ));
             }
@@ -210,7 +210,7 @@ impl Spec {
         } else if let Some(value) = &self.value {
             it.value = text(value).ok_or_else(|| {
                 Error::new("the value is empty")
-                    .help("type the claim, such as 0.04 or 'not wired up'")
+                    .with_help("type the claim, such as 0.04 or 'not wired up'")
             })?;
             (it.basis, it.run, it.target) = (
                 if self.measured {
@@ -224,7 +224,7 @@ impl Spec {
         } else if let Some(command) = &self.run {
             it.run = Some(text(command).ok_or_else(|| {
                 Error::new("the command is empty")
-                    .help("give --run a command that prints the value")
+                    .with_help("give --run a command that prints the value")
             })?);
             (it.basis, it.method) = (Basis::Measured, None);
         }
@@ -236,7 +236,7 @@ impl Spec {
                 return Err(Error::new(
                     "the TTL is an external fact's only guard, so it must have one",
                 )
-                .help("--ttl 1y"));
+                .with_help("--ttl 1y"));
             }
             it.ttl_days = Some(ttl::EXTERNAL_DEFAULT);
         }

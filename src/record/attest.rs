@@ -82,7 +82,7 @@ impl<'a> Pending<'a> {
         if self.it.basis == Basis::Read {
             self.it.value = reading.value.ok_or_else(|| {
                 Error::new(format!("{} gives no single value", brief(&self.it.watch.source.to_string())))
-                    .help("pick one with --key, --pattern or --symbol, measure it with --run, or type your claim as VALUE after the name")
+                    .with_help("pick one with --key, --pattern or --symbol, measure it with --run, or type your claim as VALUE after the name")
             })?;
         }
         Ok(())
@@ -115,7 +115,7 @@ impl<'a> Pending<'a> {
             .collect();
         Err(
             Error::new(format!("{} is false already{operands}", self.name))
-                .help("correct it, or record it all the same with --force"),
+                .with_help("correct it, or record it all the same with --force"),
         )
     }
 
@@ -133,16 +133,16 @@ impl<'a> Pending<'a> {
                     "{} would depend on itself, through {name}",
                     self.name
                 ))
-                .help("take one link out of the cycle"));
+                .with_help("take one link out of the cycle"));
             }
             let input = checks.of(checks.verifier.ledger.require(name)?)?;
             if input.fact.retired().is_some() {
                 return Err(Error::new(format!("{name} is retired"))
-                    .help(format!("git fact restore {name}")));
+                    .with_help(format!("git fact restore {name}")));
             }
             if input.status == Status::Elsewhere {
                 return Err(Error::new(format!("{name} has not reached this branch"))
-                    .help("merge the work that declares it first"));
+                    .with_help("merge the work that declares it first"));
             }
             inputs.push((name.into(), input.value.clone()));
         }

@@ -70,7 +70,7 @@ fn citable<'a>(checks: &'a Checks<'a>, name: &str) -> Result<Pending<'a>> {
     let before = checks.of(checks.verifier.ledger.require(name)?)?;
     if before.fact.retired().is_some() {
         return Err(
-            Error::new(format!("{name} is retired")).help(format!("git fact restore {name}"))
+            Error::new(format!("{name} is retired")).with_help(format!("git fact restore {name}"))
         );
     }
     if let Content::Changed(_) = before.content {
@@ -78,7 +78,7 @@ fn citable<'a>(checks: &'a Checks<'a>, name: &str) -> Result<Pending<'a>> {
             "the source of {name} has changed, so {} may no longer be its value",
             brief(&before.value)
         ))
-        .help(format!("first: git fact refresh {name}")));
+        .with_help(format!("first: git fact refresh {name}")));
     }
     let mut pending = Pending::following(checks, before, Action::Cite)?;
     pending.compute(checks)?;
@@ -97,11 +97,10 @@ pub fn uncite(repo: &Repo, name: &str, docs: &[Str], note: Option<&str>) -> Resu
                 } else if !recorded.iter().any(|(known, _)| known == doc)
                     && !cited_before(checks, name, doc)?
                 {
-                    return Err(
-                        Error::new(format!("{} does not cite {name}", brief(doc))).help(format!(
+                    return Err(Error::new(format!("{} does not cite {name}", brief(doc)))
+                        .with_help(format!(
                             "`git fact show {name}` lists the documents that do"
-                        )),
-                    );
+                        )));
                 }
                 draft.append(name, note, Op::Uncite { doc: doc.clone() })?;
             }

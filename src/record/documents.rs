@@ -74,7 +74,7 @@ impl Draft<'_> {
                 "{} is not valid UTF-8 or UTF-16, so rewriting it would lose characters",
                 brief(path)
             ))
-            .help("save it as UTF-8, or edit the marker by hand")
+            .with_help("save it as UTF-8, or edit the marker by hand")
         })?;
         self.snapshot.pretend(path, &after)?;
         documents
@@ -91,7 +91,9 @@ impl Draft<'_> {
 
     fn read_document(&self, path: &str) -> Result<Vec<u8>> {
         if self.snapshot.is_huge(path)? {
-            return Err(crate::verify::too_large(path).help("cite the fact in a smaller document"));
+            return Err(
+                crate::verify::too_large(path).with_help("cite the fact in a smaller document")
+            );
         }
         // The snapshot refuses links and paths that leave the work tree.
         if !self.snapshot.get(path)?.is_some_and(|node| node.is_file()) {
@@ -100,7 +102,7 @@ impl Draft<'_> {
         std::fs::read(self.repo.root()?.join(path))
             .context(|| format!("cannot read {}", brief(path)))
             .map_err(|error| {
-                error.help("in a sparse checkout, add it with `git sparse-checkout add`")
+                error.with_help("in a sparse checkout, add it with `git sparse-checkout add`")
             })
     }
 
@@ -129,7 +131,8 @@ impl Draft<'_> {
             });
             let mut attention = self.attention.borrow_mut();
             if let Err(why) = done {
-                let help = why.mend().unwrap_or("edit it by hand").to_owned();
+                let help =
+                    crate::report::command::help(why.help()).unwrap_or("edit it by hand".into());
                 attention.push(Attention {
                     fact: a_fact.into(),
                     place: None,
@@ -207,7 +210,7 @@ impl Documents {
             let saved = beside.and_then(|beside| Ok(beside.persist(&target)?));
             saved
                 .context(|| format!("the ledger is written, but {} is not", brief(path)))
-                .map_err(|error| error.help("git fact refresh"))?;
+                .map_err(|error| error.with_help("git fact refresh"))?;
         }
         Ok(())
     }

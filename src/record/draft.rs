@@ -72,7 +72,7 @@ pub fn transact<T>(
     Err(Error::new(
         "the ledger or a document kept changing during the write, so nothing was written",
     )
-    .help("try again"))
+    .with_help("try again"))
 }
 
 impl<'r> Draft<'r> {

@@ -31,7 +31,7 @@ pub fn edit(repo: &Repo, name: &str, spec: &Spec, runner: &Runner) -> Result<Wri
                     return Err(Error::new(format!(
                         "{selector} needs a file, and the source of {name} is not one"
                     ))
-                    .help("give --source FILE too"));
+                    .with_help("give --source FILE too"));
                 }
                 (None, ..) => old.clone(),
             };

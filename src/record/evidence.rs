@@ -90,7 +90,7 @@ pub fn case_for_review(snapshot: &Snapshot, checked: &Checked) -> Result<Error> 
             };
         }
     }
-    Ok(Error::new(text).help(format!("git fact refresh {name} --value NEW, or if it still holds: git fact refresh {name} --confirm -m WHY")))
+    Ok(Error::new(text).with_help(format!("git fact refresh {name} --value NEW, or if it still holds: git fact refresh {name} --confirm -m WHY")))
 }
 
 /// Where the watched lines stand now that they have changed, told from a diff of their file.

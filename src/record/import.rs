@@ -52,7 +52,7 @@ pub fn import(repo: &Repo, text: &str) -> Result<Imported> {
             if let Some(first) = lines.insert(item.id.to_lowercase(), line) {
                 return Err(job.blame(
                     Error::new(format!("line {first} has this id too"))
-                        .help("give each fact its own id"),
+                        .with_help("give each fact its own id"),
                 ));
             }
             if let Some(text) = &item.expr {
@@ -100,7 +100,7 @@ fn watch_of(repo: &Repo, snapshot: &crate::repo::Snapshot, item: &Item) -> Resul
     let store = |path: &str| repo.stored_path_from_root(path);
     let source = match &item.expr {
         Some(_) if item.source.is_some() => {
-            return Err(Error::new("it has both a source and an expr").help("keep one"));
+            return Err(Error::new("it has both a source and an expr").with_help("keep one"));
         }
         Some(text) => Source::Expression(text.clone()),
         None if item.verified_at.is_none() => source::resolve(snapshot, typed, selector, &store)?,
@@ -117,8 +117,9 @@ fn watch_of(repo: &Repo, snapshot: &crate::repo::Snapshot, item: &Item) -> Resul
         },
     };
     fn hash<T>(text: Option<&str>, parse: fn(&str) -> Option<T>, form: &str) -> Result<Option<T>> {
-        let malformed =
-            || Error::new("a hash is malformed").help(format!("write {form} and 64 hex digits"));
+        let malformed = || {
+            Error::new("a hash is malformed").with_help(format!("write {form} and 64 hex digits"))
+        };
         text.filter(|text| !text.is_empty())
             .map(|text| parse(text).ok_or_else(malformed))
             .transpose()
@@ -218,7 +219,7 @@ fn take_value(checks: &Checks, item: &Item, pending: &mut Pending) -> Result<()>
             brief(given),
             brief(now)
         ))
-        .help(
+        .with_help(
             "leave the value out, or give a method if it is a claim about what the selector picks",
         ));
     }
@@ -226,7 +227,7 @@ fn take_value(checks: &Checks, item: &Item, pending: &mut Pending) -> Result<()>
         Some(value) => it.value = value,
         None if it.basis == Basis::Read && !kept => {}
         None => {
-            return Err(Error::new("it has no value").help(
+            return Err(Error::new("it has no value").with_help(
                 "give one, or leave out verified_at and give a key or pattern to read it with",
             ));
         }
@@ -260,7 +261,7 @@ fn parse_time(text: &str) -> Result<Timestamp> {
             "verified_at is \"{}\", which is not a date",
             brief(text)
         ))
-        .help("write 2027-01-31 or 2027-01-31T09:00:00Z")
+        .with_help("write 2027-01-31 or 2027-01-31T09:00:00Z")
     })
 }
 
@@ -329,7 +330,7 @@ fn add_traps(draft: &Draft, traps: &[String]) -> Result<()> {
         0 | 1 => set_policy(draft, &text, Some("traps from an import")),
         _ => Err(
             Error::new("the traps cannot be added while the policy is in conflict")
-                .help("git fact policy edit"),
+                .with_help("git fact policy edit"),
         ),
     }
 }

@@ -91,7 +91,7 @@ pub fn parse(text: &str) -> Result<Items> {
             first_line as usize + error.line().max(1) - 1,
             brief(cause)
         ))
-        .help(SHAPE)
+        .with_help(SHAPE)
     };
     let mut lines = text
         .lines()
@@ -118,7 +118,7 @@ pub fn parse(text: &str) -> Result<Items> {
                     "line {number}: there is no field called {}",
                     brief(&field)
                 ))
-                .help("`git fact import --help` lists the fields")),
+                .with_help("`git fact import --help` lists the fields")),
                 None => Ok((number, item)),
             }
         });
@@ -132,7 +132,7 @@ pub fn parse(text: &str) -> Result<Items> {
         return Err(Error::new(format!(
             "this reads CASP's schema_version 1, and the file has {version}"
         ))
-        .help("upgrade git-fact"));
+        .with_help("upgrade git-fact"));
     }
     let (mut line, mut passed) = (1, 0);
     let facts = casp.facts.iter().map(|raw| {
@@ -153,7 +153,8 @@ impl Item {
     pub fn value(&self) -> Result<Option<Str>> {
         match self.value.as_deref().map(RawValue::get) {
             Some(raw) if raw.starts_with(['[', '{']) => {
-                Err(Error::new("its value is a list or an object").help("write it as a string"))
+                Err(Error::new("its value is a list or an object")
+                    .with_help("write it as a string"))
             }
             raw => Ok(raw.map(|raw| serde_json::from_str(raw).unwrap_or_else(|_| raw.into()))),
         }
@@ -175,11 +176,11 @@ impl Item {
         match (given.next(), given.next()) {
             (Some(Selector::Lines { start, end }), _) if start == 0 || end < start => {
                 Err(Error::new("its lines are not a range")
-                    .help("write [FIRST, LAST], counted from 1"))
+                    .with_help("write [FIRST, LAST], counted from 1"))
             }
             (selector, None) => Ok(selector),
             _ => Err(Error::new("it has more than one selector")
-                .help("keep one of key, pattern, lines and symbol")),
+                .with_help("keep one of key, pattern, lines and symbol")),
         }
     }
 }

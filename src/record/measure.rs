@@ -66,7 +66,7 @@ impl<'a> Runner<'a> {
             };
             let (was, is) = (shown(&known.target), shown(&target));
             return Err(Error::new(format!("{name} was measured against another database: its fingerprint was {was}, and here it is {is}"))
-                .help(format!("point the environment at the same one, or accept this one: git fact refresh {name} --retarget")));
+                .with_help(format!("point the environment at the same one, or accept this one: git fact refresh {name} --retarget")));
         }
         // A mint that loses a race comes back under another number.
         let known_as = if it.action == Action::Mint { "" } else { name };
@@ -100,7 +100,7 @@ fn approve(repo: &Repo, name: &str, command: &str, approver: Option<Approver>) -
             "{name} is measured by a command that you have not approved: {}",
             visible(command)
         ))
-        .help(format!("read it, then: git fact refresh {name} --yes")));
+        .with_help(format!("read it, then: git fact refresh {name} --yes")));
     }
     std::fs::create_dir_all(folder)
         .and_then(|()| std::fs::write(record, command))
@@ -149,9 +149,8 @@ fn run(repo: &Repo, command: &str, timeout: Duration) -> Result<Str> {
             .as_ref()
             .is_some_and(|bytes: &Vec<u8>| bytes.len() > OUTPUT_LIMIT)
         {
-            break Err(
-                Error::new("it printed more than the limit of 1 MiB").help("print only the value")
-            );
+            break Err(Error::new("it printed more than the limit of 1 MiB")
+                .with_help("print only the value"));
         }
         if let (Some(_), Ok(Some(status))) = (&output, child.try_wait()) {
             break Ok(status);
@@ -159,7 +158,7 @@ fn run(repo: &Repo, command: &str, timeout: Duration) -> Result<Str> {
         if started.elapsed() > timeout || !RUNNING.load(SeqCst) {
             break Err(
                 Error::new(format!("it was stopped after {} s", timeout.as_secs()))
-                    .help("give it longer with --timeout SECONDS"),
+                    .with_help("give it longer with --timeout SECONDS"),
             );
         }
         std::thread::sleep(
@@ -179,5 +178,5 @@ fn run(repo: &Repo, command: &str, timeout: Duration) -> Result<Str> {
         true => "it printed nothing".to_owned(),
         false => format!("it failed ({status})"),
     };
-    Err(Error::new(problem).help("it runs in `sh` at the root of the repository, and must print the value; nothing was recorded"))
+    Err(Error::new(problem).with_help("it runs in `sh` at the root of the repository, and must print the value; nothing was recorded"))
 }

@@ -50,7 +50,7 @@ fn pending<'a>(
         }
         Some(_) => {
             return Err(Error::new(format!("{name} is a fact with another source"))
-                .help("rename the rule that is measured, or retire the fact"));
+                .with_help("rename the rule that is measured, or retire the fact"));
         }
     };
     let it = &mut pending.it;

@@ -53,7 +53,7 @@ fn jobs(ledger: &Ledger, request: &Refresh) -> Result<Vec<Job>> {
     let mut facts = ledger.select(&request.names)?;
     if request.renewal.is_some() && (facts.len() != 1 || request.names.is_empty()) {
         return Err(Error::new("--value and --confirm renew one fact at a time")
-            .help("git fact refresh NAME --value NEW"));
+            .with_help("git fact refresh NAME --value NEW"));
     }
     let named = if request.names.is_empty() {
         0
@@ -108,7 +108,7 @@ fn round<'a>(
         let before = checks.of(fact)?;
         if before.is_gone() && job.named {
             return Err(Error::new(format!("{} is retired", job.name))
-                .help(format!("git fact restore {}", job.name)));
+                .with_help(format!("git fact restore {}", job.name)));
         }
         if !job.named && (before.is_gone() || before.status == Status::Elsewhere) {
             continue;
@@ -121,9 +121,8 @@ fn round<'a>(
                 fact: job.name.clone(),
                 place: None,
                 message: why.message().to_owned(),
-                help: why
-                    .mend()
-                    .map_or_else(|| format!("git fact refresh {}", job.name), str::to_owned),
+                help: crate::report::command::help(why.help())
+                    .unwrap_or_else(|| format!("git fact refresh {}", job.name)),
             }),
         }
     }
@@ -191,7 +190,7 @@ fn renew<'a>(
             "{name} is {}, so its value is not typed",
             known.basis.word()
         ))
-        .help(format!(
+        .with_help(format!(
             "git fact refresh {name}, or to make it an asserted fact: git fact edit {name} VALUE"
         )));
     }
@@ -201,7 +200,7 @@ fn renew<'a>(
         .find(|finding| finding.rule == Rule::SourceMissing)
     {
         return if named {
-            Err(Error::new(&missing.message).help(&missing.help))
+            Err(Error::new(&missing.message).with_help(&missing.help))
         } else {
             Ok(None)
         };
@@ -239,7 +238,7 @@ fn renew<'a>(
         return Err(Error::new(format!(
             "more than the number has changed in the definition of {name}, such as its unit"
         ))
-        .help(format!(
+        .with_help(format!(
             "correct the prose around its markers, then: git fact edit {name} {symbol}"
         )));
     }
@@ -251,7 +250,7 @@ fn renew<'a>(
     pending.depend_on(checks, known.inputs.iter().map(|(input, _)| input))?;
     match renewal {
         Some(Renewal::Value(value)) if value.trim().is_empty() => {
-            return Err(Error::new("the value is empty").help("type the new claim"));
+            return Err(Error::new("the value is empty").with_help("type the new claim"));
         }
         Some(Renewal::Value(value)) if value.trim() != known.value => {
             (pending.it.value, pending.it.basis) = (value.trim().into(), Basis::Asserted)
@@ -282,7 +281,7 @@ fn follow_changed_lines(draft: &Draft, before: &Checked, watch: &mut Watch) -> R
             return Err(Error::new(format!(
                 "the lines of {name} have changed too much to be followed"
             ))
-            .help(format!("git fact edit {name} --lines A-B")));
+            .with_help(format!("git fact edit {name} --lines A-B")));
         }
         None => {}
     }

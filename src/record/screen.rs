@@ -35,7 +35,7 @@ pub fn text(policy: &Policy, what: &str, text: &str) -> Result<()> {
             "the {what} is over the limit of {} KiB",
             VALUE_LIMIT >> 10
         ))
-        .help("record something shorter, such as a count or a checksum"));
+        .with_help("record something shorter, such as a count or a checksum"));
     }
     policy
         .credential_in(text)
@@ -63,5 +63,5 @@ fn refusal(what: &str, rule: &Rule, other_way: &str) -> Error {
         rule.name(),
         rule.because()
     ))
-    .help(format!("{}{other_way}", rule.instead().unwrap_or_default()))
+    .with_help(format!("{}{other_way}", rule.instead().unwrap_or_default()))
 }

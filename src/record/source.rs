@@ -16,12 +16,12 @@ pub fn resolve(
     let source = match typed.strip_prefix("external:") {
         Some(label) if label.trim().is_empty() => {
             return Err(Error::new("an external source needs a label")
-                .help("say where the value is from: --source external:billing-console"));
+                .with_help("say where the value is from: --source external:billing-console"));
         }
         Some(label) => Source::External(label.trim().into()),
         None if typed.is_empty() => {
             return Err(Error::new("the source is empty")
-                .help("name a file, a directory, a glob or external:LABEL"));
+                .with_help("name a file, a directory, a glob or external:LABEL"));
         }
         None => {
             let path = store(typed)?;
@@ -52,7 +52,7 @@ pub fn resolve(
             "{selector} needs one file, and {} is not one",
             brief(typed)
         ))
-        .help("name the file with --source, or leave the selector out")),
+        .with_help("name the file with --source, or leave the selector out")),
     }
 }
 
@@ -63,14 +63,16 @@ pub fn absent(snapshot: &Snapshot, path: &str) -> Result<Error> {
         return Ok(refusal);
     }
     if on_disk.is_dir() {
-        return Ok(Error::new(format!("{} is a directory", brief(path))).help("name a file in it"));
+        return Ok(
+            Error::new(format!("{} is a directory", brief(path))).with_help("name a file in it")
+        );
     }
     if on_disk.exists() && snapshot.is_ignored(path)? {
         return Ok(Error::new(format!(
             "{} is ignored by git, so no other clone could check it",
             brief(path)
         ))
-        .help("name a tracked file, or use --source external:LABEL"));
+        .with_help("name a tracked file, or use --source external:LABEL"));
     }
     let name = |path: &str| path.rsplit('/').next().unwrap_or_default().to_lowercase();
     let wanted = name(path);
@@ -81,7 +83,7 @@ pub fn absent(snapshot: &Snapshot, path: &str) -> Result<Error> {
         strsim::damerau_levenshtein(&other.to_lowercase(), &path.to_lowercase())
     });
     Ok(
-        Error::new(format!("{} does not exist", brief(path))).help(match nearest {
+        Error::new(format!("{} does not exist", brief(path))).with_help(match nearest {
             Some((other, _)) => format!(
                 "did you mean {}?",
                 visible(&quoted(&snapshot.repo.typed_path(other)))
@@ -104,7 +106,7 @@ fn in_submodule(snapshot: &Snapshot, path: &str) -> Result<Option<Error>> {
                 brief(path),
                 brief(folder)
             ));
-            return Ok(Some(error.help(format!(
+            return Ok(Some(error.with_help(format!(
                 "watch its commit with --source {}, or add the fact inside it",
                 visible(&quoted(&typed))
             ))));
@@ -120,7 +122,7 @@ pub fn check_document(snapshot: &Snapshot, path: &str) -> Result<()> {
             "{} is skipped, as `-fact` or `linguist-vendored` in .gitattributes",
             brief(path)
         ))
-        .help("give it the attribute `fact` there"));
+        .with_help("give it the attribute `fact` there"));
     }
     Ok(())
 }

@@ -28,7 +28,7 @@ pub fn parse(typed: &str) -> Result<u32> {
         .and_then(|(count, each)| count.checked_mul(each));
     days.filter(|days| *days <= LONGEST).ok_or_else(|| {
         Error::new(format!("\"{}\" is not a TTL", brief(typed)))
-            .help("write 90, 90d, 12w, 6mo or 1y, up to 100y")
+            .with_help("write 90, 90d, 12w, 6mo or 1y, up to 100y")
     })
 }
 

@@ -93,7 +93,7 @@ impl Git {
         let made = consume(&mut child.stdout.take().expect("it is piped"));
         match child.wait().context(|| "cannot run git")? {
             status if status.success() => made.context(|| "cannot read git's output"),
-            status => Err(Error::new(format!("git failed ({status})"))),
+            status => Err(Error::could_not_look(format!("git failed ({status})"))),
         }
     }
 
@@ -104,7 +104,7 @@ impl Git {
         if output.status.success() {
             Ok(text(&output.stdout))
         } else {
-            Err(Error::new(text(&output.stderr)).within("git failed"))
+            Err(Error::could_not_look(text(&output.stderr)).within("git failed"))
         }
     }
 }

@@ -20,7 +20,9 @@ impl Repo {
             return Err(Error::new(
                 "git does not know who you are, and each entry names its author",
             )
-            .help("git config user.name 'Your Name' && git config user.email you@example.com"));
+            .with_help(
+                "git config user.name 'Your Name' && git config user.email you@example.com",
+            ));
         };
         let author = author.context(|| "cannot read your git identity")?;
         let who = format!("{} <{}>", plain(author.name), plain(author.email));

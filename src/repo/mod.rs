@@ -66,7 +66,9 @@ impl Repo {
             |options, _| options.object_store_slots(slots),
         )
         .context(|| "no git repository could be opened here")
-        .map_err(|error| error.help("run this inside a repository, or make one with `git init`"))?;
+        .map_err(|error| {
+            error.with_help("run this inside a repository, or make one with `git init`")
+        })?;
         let real = |path: &Path| {
             dunce::canonicalize(path).context(|| format!("cannot resolve {}", path.display()))
         };
@@ -118,7 +120,7 @@ impl Repo {
     pub fn root(&self) -> Result<&Path> {
         self.root.as_deref().ok_or_else(|| {
             Error::new("this needs a work tree, and the repository is bare")
-                .help("run it in a clone, or name a commit with --rev")
+                .with_help("run it in a clone, or name a commit with --rev")
         })
     }
 

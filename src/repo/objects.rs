@@ -134,8 +134,8 @@ impl Repo {
         }
         self.want([id])?;
         find()?.ok_or_else(|| {
-            Error::new(format!("could not check: object {id} is missing from this clone"))
-                .help("in a partial clone, `git fact sync` fetches what is needed; elsewhere, run `git fsck`")
+            Error::could_not_look(format!("could not check: object {id} is missing from this clone"))
+                .with_help("in a partial clone, `git fact sync` fetches what is needed; elsewhere, run `git fsck`")
         })
     }
 

@@ -44,7 +44,7 @@ impl Repo {
             .and_then(|real| real.strip_prefix(root).ok())
         else {
             return Err(
-                Error::new(format!("{} is outside the repository", brief(&shown))).help(
+                Error::new(format!("{} is outside the repository", brief(&shown))).with_help(
                     "name a file in it, or use --source external:LABEL for what git cannot watch",
                 ),
             );
@@ -56,10 +56,10 @@ impl Repo {
                 "{} is not a path that git can track",
                 brief(&shown)
             ))
-            .help("name a file of the work tree")),
+            .with_help("name a file of the work tree")),
             None => Err(
                 Error::new(format!("the name {} is not UTF-8", brief(&shown)))
-                    .help("rename the file"),
+                    .with_help("rename the file"),
             ),
         }
     }

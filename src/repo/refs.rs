@@ -42,7 +42,7 @@ impl Repo {
     pub fn resolve(&self, spec: &str) -> Result<Oid> {
         self.find_commit(spec)?.ok_or_else(|| {
             Error::new(format!("{} is not a commit in this clone", brief(spec)))
-                .help("check its spelling, or bring it here with `git fetch`")
+                .with_help("check its spelling, or bring it here with `git fetch`")
         })
     }
 
@@ -108,7 +108,7 @@ impl Repo {
             .find(|lock| lock.exists())?;
         let lock = lock.to_string_lossy();
         Some(
-            Error::new(format!("{name} is locked by {lock}")).help(format!(
+            Error::new(format!("{name} is locked by {lock}")).with_help(format!(
                 "if no git command is running, a killed one left it: rm {}",
                 quoted(&lock)
             )),

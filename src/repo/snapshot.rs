@@ -47,11 +47,11 @@ impl Repo {
                     .iter()
                     .find(|file| file.standing == Standing::Unmerged)
                 {
-                    return Err(Error::new(format!(
+                    return Err(Error::could_not_look(format!(
                         "could not check the index: {} is unmerged",
                         file.path
                     ))
-                    .help("resolve the conflict and `git add` the file, or use --worktree"));
+                    .with_help("resolve the conflict and `git add` the file, or use --worktree"));
                 }
                 index
                     .files

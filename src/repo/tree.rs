@@ -191,7 +191,8 @@ impl Repo {
     /// For trees that are walked once.
     pub fn tree_once(&self, id: Oid) -> Result<Tree> {
         Tree::parse(self.read(id)?, id.as_bytes().len()).ok_or_else(|| {
-            Error::new(format!("{id} is not a readable tree")).help("run `git fsck`")
+            Error::could_not_look(format!("{id} is not a readable tree"))
+                .with_help("run `git fsck`")
         })
     }
 
@@ -237,7 +238,7 @@ impl Repo {
     ) -> Result<()> {
         // Git's own default for `core.maxTreeDepth` is larger than any stack should be trusted with.
         if folder.len() > 4096 {
-            return Err(Error::new(
+            return Err(Error::could_not_look(
                 "a path in this commit is longer than 4096 bytes",
             ));
         }

@@ -25,7 +25,7 @@ impl From<&Error> for Diagnostic {
         Self {
             severity: Severity::Error,
             message: error.message().to_owned(),
-            help: error.mend().map(str::to_owned),
+            help: crate::report::command::help(error.help()),
             excerpt: error.excerpt().cloned(),
             label: None,
         }

@@ -1,5 +1,6 @@
 //! A [`Report`] as text, one file per output format.
 
+pub mod command;
 pub mod diagnostic;
 pub mod github;
 pub mod gitlab;

@@ -96,7 +96,7 @@ pub fn parse(file: File<'_>) -> Result<Tree<'_>> {
             "--key cannot tell the format of {file} from its name; it reads JSON, TOML, YAML, \
              INI, .env, .properties, XML and Markdown front matter"
         ))
-        .help(help));
+        .with_help(help));
     };
     if !matches!(format, Format::Json | Format::Yaml | Format::Xml) {
         file.in_lines()?;

@@ -12,7 +12,7 @@ pub fn parse(tree: &mut Tree<'_>) -> Result<Id> {
     if fence != "---" && fence != "+++" {
         return Err(
             Error::new(format!("{file} has no front matter for --key to read"))
-                .help("pick a value in the page's text with --pattern"),
+                .with_help("pick a value in the page's text with --pattern"),
         );
     }
     let opening = span_in(file.text, first);

@@ -30,7 +30,7 @@ pub fn find(tree: &Tree, key: &str) -> Result<Id> {
             None => ("a table or array".into(), tree.node(*id).span.clone()),
         });
         let what = format!("key {}", brief(key));
-        Err(tree.file.ambiguous(&what, candidates).help(help))
+        Err(tree.file.ambiguous(&what, candidates).with_help(help))
     };
     match search.found[..] {
         [] => Err(search.missing()),
@@ -141,7 +141,7 @@ impl<'t, 'a> Search<'t, 'a> {
                 format!("{place} has {}{more}", names.join(", "))
             }
         };
-        Error::new(format!("{} has no key {}", tree.file, brief(key))).help(help)
+        Error::new(format!("{} has no key {}", tree.file, brief(key))).with_help(help)
     }
 
     /// The key with a slip mended, or with the tables that it left out.

@@ -53,12 +53,12 @@ impl<'a> Lines<'a> {
     pub fn select(&self, start: u32, end: u32) -> Result<Selection> {
         if start == 0 || end < start {
             return Err(Error::new(format!("{start}-{end} is not a range of lines"))
-                .help("lines count from 1, and the first comes first, as in --lines 10-14"));
+                .with_help("lines count from 1, and the first comes first, as in --lines 10-14"));
         }
         let Some(span) = self.run(start, end - start + 1) else {
             let has = counted(self.starts().len() - 1, "line");
             return Err(Error::new(format!("{} has no line {end}", self.file))
-                .help(format!("it has {has}")));
+                .with_help(format!("it has {has}")));
         };
         let value = span.start..span.end - 1;
         Ok(Selection {

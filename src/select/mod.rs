@@ -198,11 +198,13 @@ impl File<'_> {
                 "{} is kept in LFS, so a commit holds only its pointer, which a selector cannot read",
                 crate::text::brief(self.path)
             ))
-            .help("watch the whole file, and measure the value with --run or give the VALUE yourself"));
+            .with_help("watch the whole file, and measure the value with --run or give the VALUE yourself"));
         }
         if self.text.len() > FILE_LIMIT {
             let message = format!("{self} is larger than the limit of 64 MiB for a selector");
-            return Err(Error::new(message).help("watch the whole file: leave the selector out"));
+            return Err(
+                Error::new(message).with_help("watch the whole file: leave the selector out")
+            );
         }
         Ok(self)
     }
@@ -213,7 +215,7 @@ impl File<'_> {
             return Err(Error::new(format!(
                 "the lines of {self} end in CR alone, which git reads as one line"
             ))
-            .help("save it with LF or CRLF line ends"));
+            .with_help("save it with LF or CRLF line ends"));
         }
         Ok(self)
     }
@@ -228,7 +230,7 @@ impl File<'_> {
         if value.len() > VALUE_LIMIT {
             let line = line_of(self.text, span.start);
             let message = format!("the value at {self}:{line} is longer than the limit of 64 KiB");
-            return Err(Error::new(message).help("select less, or watch the whole file"));
+            return Err(Error::new(message).with_help("select less, or watch the whole file"));
         }
         Ok(Selection {
             value: Some(value.to_owned()),
@@ -248,14 +250,14 @@ impl File<'_> {
         let cause = brief(&cause);
         let message = format!("{self} is not valid {format}: line {line}: {cause}");
         self.error_at(span, message)
-            .help("mend the file, or pick the value with --pattern")
+            .with_help("mend the file, or pick the value with --pattern")
     }
 
     fn too_deep(self) -> Error {
         Error::new(format!(
             "{self} nests deeper than the limit of {NESTING_LIMIT}"
         ))
-        .help("pick the value with --pattern")
+        .with_help("pick the value with --pattern")
     }
 
     /// Refuses `what`, listing each candidate with its line.

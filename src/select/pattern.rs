@@ -25,8 +25,9 @@ pub fn select(lines: &Lines, pattern: &str, first: bool) -> Result<Selection> {
     let mut found = spans(&regex, text);
     let Some(span) = found.next() else {
         return Err(
-            Error::new(format!("nothing in {file} matches {}", brief(pattern)))
-                .help("the first (group) is the value; ^ and $ match at lines; (?i) ignores case"),
+            Error::new(format!("nothing in {file} matches {}", brief(pattern))).with_help(
+                "the first (group) is the value; ^ and $ match at lines; (?i) ignores case",
+            ),
         );
     };
     let value = &text[span.clone()];
@@ -38,7 +39,9 @@ pub fn select(lines: &Lines, pattern: &str, first: bool) -> Result<Selection> {
         let candidates = all.map(|span| (text[span.clone()].to_owned(), lines.in_file(span)));
         return Err(file
             .ambiguous(&format!("pattern {}", brief(pattern)), candidates)
-            .help("the matches disagree: narrow the pattern, or take the first with --first"));
+            .with_help(
+                "the matches disagree: narrow the pattern, or take the first with --first",
+            ));
     }
     file.value(value, lines.in_file(span))
 }
@@ -84,7 +87,7 @@ fn refusal(pattern: &str) -> Error {
         Err(regex_syntax::Error::Translate(error)) => (error.kind().to_string(), *error.span()),
         _ => {
             return Error::new("the pattern compiles to more than the limit of 10 MiB")
-                .help("use smaller counts in {n}, or [0-9] and [a-z] for \\d and \\w");
+                .with_help("use smaller counts in {n}, or [0-9] and [a-z] for \\d and \\w");
         }
     };
     Error::new(format!(
@@ -92,5 +95,5 @@ fn refusal(pattern: &str) -> Error {
         brief(pattern)
     ))
     .at("pattern", pattern, span.start.offset..span.end.offset)
-    .help("put \\ before a literal ( [ { . * + or ?, and a (group) around the value")
+    .with_help("put \\ before a literal ( [ { . * + or ?, and a (group) around the value")
 }

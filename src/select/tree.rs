@@ -142,7 +142,7 @@ impl<'a> Tree<'a> {
             self.selection(id)?.value.ok_or_else(|| {
                 let message = format!("{key} in {file} is neither a value nor an array of values");
                 file.error_at(self.nodes[id].span.clone(), message)
-                    .help("name a key inside it")
+                    .with_help("name a key inside it")
             })
         };
         let (Shape::List(items) | Shape::Repeated(items)) = &self.nodes[id].shape else {

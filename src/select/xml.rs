@@ -15,7 +15,7 @@ pub fn parse(tree: &mut Tree<'_>) -> Result<Id> {
     tree.is_xml = true;
     if may_explode(file.text) {
         let message = format!("the entities in {file} may expand past the limit of 64 MiB");
-        return Err(Error::new(message).help("pick the value with --pattern"));
+        return Err(Error::new(message).with_help("pick the value with --pattern"));
     }
     if is_far_too_deep(file.text) {
         return Err(file.too_deep());
@@ -33,7 +33,7 @@ pub fn parse(tree: &mut Tree<'_>) -> Result<Id> {
             return Error::new(format!(
                 "an entity in {file} loops, or expands past {limit}"
             ))
-            .help("pick the value with --pattern");
+            .with_help("pick the value with --pattern");
         }
         let row = error.pos().row.saturating_sub(1) as usize;
         let line = text

@@ -124,7 +124,7 @@ fn entries<'a>(tree: &Tree<'a>, items: &[Id], copied: &mut usize) -> Result<Vec<
         *copied += name.len() + size_of::<Entry>();
         if *copied > COPY_LIMIT + 16 * file.text.len().min(COPY_LIMIT / 4) {
             let message = format!("the aliases in {file} expand past the limit of 64 MiB");
-            return Err(Error::new(message).help("pick the value with --pattern"));
+            return Err(Error::new(message).with_help("pick the value with --pattern"));
         }
         Ok((name.clone(), id))
     };

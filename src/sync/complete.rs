@@ -138,7 +138,7 @@ fn first_that_works<'a>(
         first.get_or_insert_with(|| failure(doing, peer, &output));
     }
     first.map_or(Ok(()), |error| {
-        Err(error.help("the ledger itself is in sync; mend what git says, and run this again"))
+        Err(error.with_help("the ledger itself is in sync; mend what git says, and run this again"))
     })
 }
 
@@ -175,7 +175,7 @@ fn fetch_base(repo: &Repo, sources: &[Peer], base: &str) -> Result<()> {
     let help = "give a full commit id, or a remote's branch as REMOTE/BRANCH";
     repo.resolve(base)
         .map(drop)
-        .map_err(|error| error.help(help))
+        .map_err(|error| error.with_help(help))
 }
 
 fn asks_about_tags(ledger: &Ledger) -> bool {

@@ -64,9 +64,9 @@ pub fn fetch(repo: &Repo, peer: &Peer) -> Result<()> {
             }
         {
             let lock = repo.leftover_lock(&peer.tracking);
-            return Err(
-                lock.unwrap_or_else(|| failure("fetch the ledger from", peer, &output).help(KEPT))
-            );
+            return Err(lock.unwrap_or_else(|| {
+                failure("fetch the ledger from", peer, &output).with_help(KEPT)
+            }));
         }
         pause(attempt);
     }
@@ -127,7 +127,7 @@ pub fn absorb(repo: &Repo, adopted: Option<Oid>) -> Result<Option<Oid>> {
             return Ok(Some(union));
         }
     }
-    Err(Error::new("the ledger kept changing during the merge").help("try again"))
+    Err(Error::new("the ledger kept changing during the merge").with_help("try again"))
 }
 
 /// The team's entries that the peer lacked when it was last heard from. Needs no network.
@@ -177,7 +177,7 @@ pub(super) fn crowded(peer: &Peer) -> Error {
         "the ledger on {} changed {RACES} times during the push",
         peer.label
     ))
-    .help("try again")
+    .with_help("try again")
 }
 
 /// Offers `commit` to a peer that was at `theirs`. False if someone else got there first, in which
@@ -193,10 +193,12 @@ pub(super) fn offer(repo: &Repo, peer: &Peer, theirs: Option<Oid>, commit: Oid) 
             track(repo, peer, theirs, commit)?;
             return Ok(true);
         }
-        let refused = failure("push the ledger to", peer, &output).help(KEPT);
-        fetch(repo, peer).map_err(|error| match error.mend() {
-            Some(KEPT) => refused.clone(),
-            _ => error,
+        let refused = failure("push the ledger to", peer, &output).with_help(KEPT);
+        fetch(repo, peer).map_err(|error| {
+            match crate::report::command::help(error.help()).as_deref() {
+                Some(KEPT) => refused.clone(),
+                _ => error,
+            }
         })?;
         let now = repo.reference(&peer.tracking)?;
         if now != theirs {

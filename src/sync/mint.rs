@@ -29,7 +29,7 @@ pub fn mint(repo: &Repo, series: &str, spec: &Spec, runner: &Runner) -> Result<M
     if !name::is_valid(series) || series.contains('@') {
         return Err(
             Error::new(format!("\"{}\" cannot name a series", brief(series)))
-                .help("use letters, digits, `.`, `_`, `-` and `/`: --mint BUG"),
+                .with_help("use letters, digits, `.`, `_`, `-` and `/`: --mint BUG"),
         );
     }
     let plan = |draft: &mut Draft| {
@@ -43,7 +43,7 @@ pub fn mint(repo: &Repo, series: &str, spec: &Spec, runner: &Runner) -> Result<M
             "numbers must come from one remote, and this clone syncs with {}",
             brief(&synced.join(", "))
         );
-        return Err(Error::new(message).help("name the team's: git config fact.remote REMOTE"));
+        return Err(Error::new(message).with_help("name the team's: git config fact.remote REMOTE"));
     }
     let mut recovered = false;
     let written = match default_remote(repo)? {
@@ -51,7 +51,7 @@ pub fn mint(repo: &Repo, series: &str, spec: &Spec, runner: &Runner) -> Result<M
         Some(peer) => {
             let mut offers = Offers::open(repo, Digest::of(format!("{series} {spec:?}")))?;
             fetch(repo, &peer).map_err(|error| {
-                error.help("a number comes from the remote, so none was taken: mend what git says, and run this again")
+                error.with_help("a number comes from the remote, so none was taken: mend what git says, and run this again")
             })?;
             let repo = &repo.reopen()?;
             let earlier = offers.accepted(repo)?;
@@ -112,7 +112,7 @@ fn race(
         }
         offers.note(commit)?;
         let accepted = draft.unlocked(|| offer(repo, peer, theirs, commit)).map_err(|error| {
-            error.help("run this same command again: if the remote did take a number for it, you get that one")
+            error.with_help("run this same command again: if the remote did take a number for it, you get that one")
         })?;
         if accepted {
             // Another writer may have saved a document during the push.
@@ -142,7 +142,7 @@ fn next_name(ledger: &Ledger, series: &str) -> Result<String> {
         .unwrap_or((series, 0));
     let next = last.checked_add(1).ok_or_else(|| {
         Error::new(format!("the series {spelled} has no number after {last}"))
-            .help("start another series")
+            .with_help("start another series")
     })?;
     Ok(format!("{spelled}-{next}"))
 }

@@ -56,9 +56,8 @@ pub fn sync(repo: &Repo, request: &Request) -> Result<Synced> {
     };
     let Some(peer) = peer else {
         if request.push {
-            return Err(
-                Error::new("there is no remote to sync with").help("git remote add origin URL")
-            );
+            return Err(Error::new("there is no remote to sync with")
+                .with_help("git remote add origin URL"));
         }
         absorb(repo, None)?;
         return Ok(Synced::default());

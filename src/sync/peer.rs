@@ -37,7 +37,7 @@ impl Peer {
         }
         let address = repo.typed_url(typed).ok_or_else(|| {
             Error::new(format!("{} is neither a remote nor a URL", brief(typed)))
-                .help("`git remote -v` lists the remotes")
+                .with_help("`git remote -v` lists the remotes")
         })?;
         let location = repo.location(&address)?;
         for remote in &remotes {
@@ -99,7 +99,7 @@ pub fn default_remote(repo: &Repo) -> Result<Option<Peer>> {
                 "fact.remote is {}, which is not a remote",
                 brief(&chosen)
             ))
-            .help("git config --unset fact.remote"));
+            .with_help("git config --unset fact.remote"));
         }
         return Ok(Some(Peer::remote(&chosen)));
     }
@@ -115,7 +115,7 @@ pub fn default_remote(repo: &Repo) -> Result<Option<Peer>> {
             "any of these remotes could hold the team's ledger: {}",
             brief(&remotes.join(", "))
         ))
-        .help(format!(
+        .with_help(format!(
             "name one: git config fact.remote {}",
             quoted(first)
         ))),

@@ -19,7 +19,7 @@ impl crate::repo::Repo {
             Error::new(format!(
                 "could not check: {base} and the revision have no common ancestor in this clone"
             ))
-            .help(format!(
+            .with_help(format!(
                 "in a shallow clone: git fact sync --no-push --base {base}"
             ))
         })

@@ -85,7 +85,7 @@ impl Files<'_> {
         let node = self.sure(self.snapshot.get(path))?.filter(Node::is_file);
         let node = node.ok_or_else(|| {
             Error::new(format!("{} does not exist", brief(path)))
-                .help("paths in an expression start at the root of the repository")
+                .with_help("paths in an expression start at the root of the repository")
         })?;
         read(&Text::decode(&self.sure(self.snapshot.repo.read(node.id))?).text)
     }
@@ -166,7 +166,7 @@ impl Reader for Files<'_> {
         if files.is_empty() {
             return Err(
                 Error::new(format!("no tracked file matches {}", brief(glob)))
-                    .help("correct the glob, which starts at the root of the repository"),
+                    .with_help("correct the glob, which starts at the root of the repository"),
             );
         }
         let blobs: Vec<_> = files.iter().map(|(_, node)| node.id).collect();
@@ -194,7 +194,7 @@ impl Reader for Files<'_> {
         self.sure(nearest.transpose())?.flatten().ok_or_else(|| {
             self.doubt_if_shallow();
             Error::new(format!("no tag in this history matches {}", brief(glob)))
-                .help("`git fetch --tags` brings the tags")
+                .with_help("`git fetch --tags` brings the tags")
         })
     }
 

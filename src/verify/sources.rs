@@ -381,7 +381,7 @@ pub fn too_large(path: &str) -> Error {
         brief(path),
         FILE_LIMIT >> 20
     ))
-    .help("watch the whole file, which has no limit, and give the VALUE yourself")
+    .with_help("watch the whole file, which has no limit, and give the VALUE yourself")
 }
 
 /// A directory's or glob's files, and the length of the prefix that is no part of their names.
@@ -408,7 +408,7 @@ pub fn files(snapshot: &Snapshot, source: &Source) -> Result<Result<Listing, Err
             "{} has no tracked file",
             brief(&source.to_string())
         ))
-        .help(
+        .with_help(
             "check the path, and `git add` the files first if they are new",
         )));
     }

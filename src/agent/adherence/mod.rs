@@ -64,7 +64,9 @@ pub fn measure(rules: &Ruleset, options: Options, blocks: BTreeMap<String, u64>)
     let folder = options.transcripts;
     let files = transcript::files(folder, options.subagents, &mut totals.coverage)
         .context(|| format!("cannot read {}", visible(&folder.to_string_lossy())))
-        .map_err(|error| error.help("name the folder of transcripts with --transcripts DIR"))?;
+        .map_err(|error| {
+            error.with_help("name the folder of transcripts with --transcripts DIR")
+        })?;
 
     let next = AtomicUsize::new(0);
     let stage = crate::progress::Stage::new("reading transcripts", files.len());

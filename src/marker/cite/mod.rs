@@ -58,7 +58,7 @@ pub fn cite(
             );
             return Err(Error::new(message)
                 .at(shown, text, marker.range.clone())
-                .help("correct the marker, then try again"));
+                .with_help("correct the marker, then try again"));
         }
     }
     if *placement == Placement::default() && citation.own().next().is_some() {
@@ -69,7 +69,7 @@ pub fn cite(
             "{} is not a kind of file that is known to have comments",
             visible(shown)
         ))
-        .help(format!(
+        .with_help(format!(
             "if it has, type `fact:{name}` and `/fact` in comments around the value, then run {}",
             citation.command(None)
         )));
@@ -107,7 +107,7 @@ impl Citation<'_> {
         if line == 0 || line as usize > count {
             return Err(
                 Error::new(format!("{} has no line {line}", visible(self.shown)))
-                    .help(format!("its lines are 1 to {count}")),
+                    .with_help(format!("its lines are 1 to {count}")),
             );
         }
         let start = self
@@ -230,7 +230,7 @@ impl Citation<'_> {
                 visible(self.shown),
                 left.reason
             ))
-            .help("write the value in yourself, then cite it without --replace")),
+            .with_help("write the value in yourself, then cite it without --replace")),
         }
     }
 
@@ -252,7 +252,7 @@ impl Citation<'_> {
         };
         Err(Error::new(format!("the marker must go around the whole block, which has {} on another line too", brief(sought)))
             .at(self.shown, self.text, other)
-            .help(format!("if each is this fact: {} --all\nif not, split the block, or give the other an example value", self.command(None))))
+            .with_help(format!("if each is this fact: {} --all\nif not, split the block, or give the other an example value", self.command(None))))
     }
 
     fn wrap(

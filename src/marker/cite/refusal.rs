@@ -51,10 +51,10 @@ impl Citation<'_> {
         }
         if self.placement.replace.is_some() {
             return Error::new(message)
-                .help("give --replace the outdated value as the document spells it");
+                .with_help("give --replace the outdated value as the document spells it");
         }
         let line = line.map_or("LINE".into(), |line| line.to_string());
-        Error::new(message).help(format!(
+        Error::new(message).with_help(format!(
             "if it shows an outdated value: {} --replace OLD\n\
              if a passage rests on the fact without spelling it: {} --open\n\
              or type the marker, with options such as round=1 or percent if it needs them: {}",
@@ -98,7 +98,7 @@ impl Citation<'_> {
             brief(sought),
             places.len()
         ))
-        .help(help.join("\n"))
+        .with_help(help.join("\n"))
     }
 
     pub(super) fn no_room(&self, place: Range<usize>) -> Error {
@@ -108,7 +108,7 @@ impl Citation<'_> {
             "a marker at {}:{line} would change how the page renders",
             visible(self.shown)
         ))
-        .help(format!(
+        .with_help(format!(
             "type the marker around a wider passage: {}",
             self.example("…")
         ))

@@ -24,7 +24,10 @@ fn cited(path: &str, text: &str, placement: Placement) -> String {
 
 fn refusal(path: &str, text: &str, placement: Placement) -> String {
     let error = cite(path, path, text, "x", Figure::new("1.5"), &placement).unwrap_err();
-    format!("{error}\n{}", error.mend().unwrap())
+    format!(
+        "{error}\n{}",
+        crate::report::command::help(error.help()).unwrap()
+    )
 }
 
 #[test]

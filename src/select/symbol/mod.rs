@@ -56,7 +56,7 @@ impl<'a> Symbols<'a> {
                 "--symbol cannot tell the language of {file} from its name; it reads Rust, \
                  Python, JavaScript, TypeScript, Go and Java"
             ))
-            .help("pick the value with --key, --pattern or --lines"));
+            .with_help("pick the value with --key, --pattern or --lines"));
         };
         let mut parser = Parser::new();
         let tree = (parser.set_language(&language.grammar()).ok())
@@ -158,7 +158,7 @@ impl<'a> Symbols<'a> {
             let message = format!("{} in {file} has a syntax error", brief(name));
             return Err(file
                 .error_at(found.span.clone(), message)
-                .help("mend the file, or pick the value with --pattern or --lines"));
+                .with_help("mend the file, or pick the value with --pattern or --lines"));
         }
         let tokens = || self.marks.digest(file.text, found.span.clone());
         let Some(literal) = &found.literal else {
@@ -227,7 +227,7 @@ impl<'a> Symbols<'a> {
                     .map(|(index, at)| (label(index, *at), self.definitions[*at].span.clone()));
                 Err((self.file)
                     .ambiguous(&format!("symbol {}", brief(asked)), candidates)
-                    .help(format!("name one of them, as in {example}")))
+                    .with_help(format!("name one of them, as in {example}")))
             }
         }
     }
@@ -257,7 +257,7 @@ impl<'a> Symbols<'a> {
             }
             _ => "name a constant, function or type, or a member as Type.member".into(),
         };
-        Error::new(format!("{} defines no symbol {}", self.file, brief(asked))).help(help)
+        Error::new(format!("{} defines no symbol {}", self.file, brief(asked))).with_help(help)
     }
 
     /// A definition's name, then those of the scopes around it.

@@ -56,7 +56,10 @@ fn assert_values(path: &str, text: &str, selector: fn(&str) -> Selector, cases: 
 #[track_caller]
 fn assert_refused(path: &str, text: &str, selector: &Selector, words: &[&str]) {
     let error = Document::new(path, text).select(selector).unwrap_err();
-    let said = format!("{error}\n{}", error.mend().unwrap_or_default());
+    let said = format!(
+        "{error}\n{}",
+        crate::report::command::help(error.help()).unwrap_or_default()
+    );
     for word in words {
         assert!(said.contains(word), "{word:?} is not in: {said}");
     }

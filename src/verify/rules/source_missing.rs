@@ -34,8 +34,8 @@ pub fn check(case: &Case) -> Option<Finding> {
             "git fact edit {name} --source {}",
             argument(case.inquiry.verifier, path)
         );
-    } else if let Some(mend) = why.mend() {
-        help = format!("{}; or {help}", visible(mend));
+    } else if let Some(mend) = crate::report::command::help(why.help()) {
+        help = format!("{}; or {help}", visible(&mend));
     }
     let finding = about(case.checked, Rule::SourceMissing, message, help);
     Some(Finding {

@@ -1,0 +1,104 @@
+//! A command that the user may be told to run. `report::command` spells it.
+
+use crate::Str;
+use crate::select::Selector;
+
+/// Paths are as the user would type them in the current directory.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Command {
+    Add,
+    AddMint {
+        series: Str,
+    },
+    Cite {
+        fact: Str,
+        doc: Str,
+        line: Option<u32>,
+    },
+    CiteConfirm {
+        fact: Str,
+        doc: Str,
+    },
+    CiteRemove {
+        fact: Str,
+        doc: Str,
+        line: Option<u32>,
+    },
+    DoctorFix,
+    Edit {
+        fact: Str,
+        change: Option<Setting>,
+    },
+    List,
+    Log {
+        fact: Str,
+    },
+    PolicyEdit,
+    PolicySet,
+    Refresh {
+        fact: Option<Str>,
+        flag: Option<RefreshFlag>,
+    },
+    Restore {
+        fact: Str,
+    },
+    Retire {
+        fact: Str,
+    },
+    Show {
+        fact: Str,
+    },
+    Sync,
+    /// Fetches, and publishes nothing.
+    SyncFetch {
+        from: Option<Str>,
+        base: Option<Str>,
+    },
+    Verify {
+        fact: Option<Str>,
+    },
+}
+
+/// What an `edit` changes. Where a variant has no value, the user fills one in.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Setting {
+    Estimate,
+    Expression,
+    Lines,
+    Method,
+    Selector(Selector),
+    Source(Option<Str>),
+    Ttl,
+    Value,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum RefreshFlag {
+    Confirm,
+    Retarget,
+    Value,
+    Yes,
+}
+
+impl Command {
+    pub fn refresh(fact: &str) -> Self {
+        Self::Refresh {
+            fact: Some(fact.into()),
+            flag: None,
+        }
+    }
+
+    pub fn refresh_with(fact: &str, flag: RefreshFlag) -> Self {
+        Self::Refresh {
+            fact: Some(fact.into()),
+            flag: Some(flag),
+        }
+    }
+
+    pub fn edit(fact: &str, change: Setting) -> Self {
+        Self::Edit {
+            fact: fact.into(),
+            change: Some(change),
+        }
+    }
+}

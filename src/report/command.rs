@@ -1,0 +1,98 @@
+//! The spelling of every command that is suggested to the user.
+
+use std::fmt;
+
+use crate::command::{Command, RefreshFlag, Setting};
+use crate::error::Way;
+use crate::text::{quoted, visible};
+
+/// The ways out of an error, as one sentence.
+pub fn help(ways: &[Way]) -> Option<String> {
+    let each = ways.iter().map(|way| match &way.command {
+        None => way.advice.clone(),
+        Some(command) if way.advice.is_empty() => command.to_string(),
+        Some(command) => format!("{}: {command}", way.advice),
+    });
+    (!ways.is_empty()).then(|| each.collect::<Vec<_>>().join(", or "))
+}
+
+/// Users' text as one argument that a shell passes on unchanged.
+fn word(text: &str) -> String {
+    visible(&quoted(text)).into_owned()
+}
+
+fn optional(prefix: &str, text: &Option<crate::Str>) -> String {
+    text.iter()
+        .map(|text| format!(" {prefix}{}", word(text)))
+        .collect()
+}
+
+fn place(doc: &str, line: Option<u32>) -> String {
+    word(&line.map_or(doc.to_owned(), |line| format!("{doc}:{line}")))
+}
+
+impl fmt::Display for Command {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("git fact ")?;
+        match self {
+            Self::Add => write!(f, "add NAME --source PATH"),
+            Self::AddMint { series } => write!(f, "add --mint {} …", word(series)),
+            Self::Cite { fact, doc, line } => {
+                write!(f, "cite {} {}", word(fact), place(doc, *line))
+            }
+            Self::CiteConfirm { fact, doc } => {
+                write!(f, "cite --confirm {} {}", word(fact), word(doc))
+            }
+            Self::CiteRemove { fact, doc, line } => {
+                write!(f, "cite --remove {} {}", word(fact), place(doc, *line))
+            }
+            Self::DoctorFix => write!(f, "doctor --fix"),
+            Self::Edit { fact, change: None } => write!(f, "edit {}", word(fact)),
+            Self::Edit {
+                fact,
+                change: Some(change),
+            } => write!(f, "edit {} {change}", word(fact)),
+            Self::List => write!(f, "list"),
+            Self::Log { fact } => write!(f, "log {}", word(fact)),
+            Self::PolicyEdit => write!(f, "policy edit"),
+            Self::PolicySet => write!(f, "policy set FILE"),
+            Self::Refresh { fact, flag } => {
+                let flag = match flag {
+                    None => "",
+                    Some(RefreshFlag::Confirm) => " --confirm -m WHY",
+                    Some(RefreshFlag::Retarget) => " --retarget",
+                    Some(RefreshFlag::Value) => " --value NEW",
+                    Some(RefreshFlag::Yes) => " --yes",
+                };
+                write!(f, "refresh{}{flag}", optional("", fact))
+            }
+            Self::Restore { fact } => write!(f, "restore {}", word(fact)),
+            Self::Retire { fact } => write!(f, "retire {} -m WHY", word(fact)),
+            Self::Show { fact } => write!(f, "show {}", word(fact)),
+            Self::Sync => write!(f, "sync"),
+            Self::SyncFetch { from, base } => write!(
+                f,
+                "sync --no-push{}{}",
+                optional("--base ", base),
+                optional("", from)
+            ),
+            Self::Verify { fact } => write!(f, "verify{}", optional("", fact)),
+        }
+    }
+}
+
+impl fmt::Display for Setting {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Estimate => write!(f, "--estimate"),
+            Self::Expression => write!(f, "--expr EXPRESSION"),
+            Self::Lines => write!(f, "--lines A-B"),
+            Self::Method => write!(f, "--method 'how you know'"),
+            Self::Selector(selector) => write!(f, "{}", visible(&selector.to_string())),
+            Self::Source(None) => write!(f, "--source PATH"),
+            Self::Source(Some(path)) => write!(f, "--source {}", word(path)),
+            Self::Ttl => write!(f, "--ttl 30d"),
+            Self::Value => write!(f, "VALUE"),
+        }
+    }
+}
