@@ -8,6 +8,7 @@ pub mod diff;
 pub mod digest;
 pub mod error;
 pub mod expr;
+pub mod filetype;
 mod glob;
 pub mod hook;
 pub mod ledger;

@@ -5,6 +5,8 @@ use std::ops::Range;
 
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 
+use crate::Str;
+
 /// A file's text without its byte order mark. Offsets everywhere refer to this text.
 #[derive(Debug)]
 pub struct Text<'a> {
@@ -106,6 +108,27 @@ pub fn quoted(word: &str) -> Cow<'_, str> {
     }
 }
 
+/// The candidate that `typed` is most likely a slip for. Case and punctuation are no difference.
+pub fn nearest<'a>(typed: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let fold = |name: &str| -> Str {
+        let letters = name.chars().filter(|c| c.is_alphanumeric());
+        letters.take(200).flat_map(char::to_lowercase).collect()
+    };
+    let typed = fold(typed);
+    let length = typed.chars().count();
+    let near = candidates.into_iter().filter_map(|candidate| {
+        let folded = fold(candidate);
+        let other = folded.chars().count();
+        // One slip in a short name, and two from five letters on.
+        let allowed = if length.max(other) < 5 { 1 } else { 2 };
+        // The lengths rule out most candidates cheaply.
+        let slips =
+            (length.abs_diff(other) <= allowed).then(|| strsim::osa_distance(&typed, &folded))?;
+        (slips <= allowed && slips < length).then_some((slips, candidate))
+    });
+    near.min().map(|(_, candidate)| candidate)
+}
+
 /// "1 fact", "2 facts".
 pub fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
@@ -131,6 +154,14 @@ mod tests {
             assert_eq!(file.encode(&file.text), Some(bytes.clone()));
         }
         assert_eq!(Text::decode(b"caf\xe9").encode("x"), None);
+    }
+
+    #[test]
+    fn only_a_likely_slip_gets_a_suggestion() {
+        let near = |typed| nearest(typed, ["max_retries", "rate", "rows", "x"]);
+        assert_eq!(near("maxRetrys"), Some("max_retries"));
+        assert_eq!(near("RAET"), Some("rate"));
+        assert_eq!([near("port"), near("y"), near("")], [None; 3]);
     }
 
     #[test]

@@ -5,7 +5,7 @@ use std::fmt;
 
 use super::{Reader, Value};
 use crate::number::{Number, Undefined};
-use crate::text::{brief, counted};
+use crate::text::{brief, counted, nearest};
 use crate::{Error, Result};
 
 /// The limit of any value. Without it, nested `replace` calls would take all memory.
@@ -91,10 +91,7 @@ impl Function {
 
     pub fn suggestion(typed: &str) -> String {
         let names = SIGNATURES.map(|(_, name, _)| name);
-        match names
-            .iter()
-            .find(|name| strsim::damerau_levenshtein(name, &typed.to_lowercase()) <= 1)
-        {
+        match nearest(typed, names) {
             Some(name) => format!("did you mean `{name}`?"),
             None => format!("the functions are {}", names.join(", ")),
         }

@@ -101,16 +101,9 @@ impl Ledger {
     }
 
     pub fn nearest(&self, name: &str) -> Option<&str> {
-        let wanted = name.to_lowercase();
-        let near = self.facts().map(|fact| fact.name()).filter_map(|known| {
-            let distance = match name::family(known) == name {
-                true => 0,
-                false if known.len().abs_diff(name.len()) > 2 => return None,
-                false => strsim::damerau_levenshtein(&known.to_lowercase(), &wanted),
-            };
-            (distance <= 2 && distance < name.len()).then_some((distance, known))
-        });
-        near.min().map(|(_, known)| known)
+        let names = || self.facts().map(|fact| fact.name());
+        let in_context = names().find(|known| name::family(known) == name);
+        in_context.or_else(|| text::nearest(name, names()))
     }
 
     /// The fact called `name` and every context of it: `rows` stands for `rows@live` too.

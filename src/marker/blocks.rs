@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::syntax::Layout;
+use crate::filetype::Layout;
 use crate::text::lines_around;
 
 /// `place`, or the bare web or mail address that it is part of: a comment would cut the link.

@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use memchr::memmem;
 
-use super::syntax::{HTML, Style, Syntax};
+use crate::filetype::{CommentStyle, FileType, HTML};
 
 /// How far a comment's end is looked for, so that unclosed ones cannot make the search quadratic.
 const LONGEST: usize = 1024;
@@ -44,7 +44,7 @@ pub fn may_hold_markers(bytes: &[u8]) -> bool {
 }
 
 /// The marker comments of `text`, in order.
-pub(super) fn comments(syntax: Syntax, text: &str) -> Vec<Comment<'_>> {
+pub(super) fn comments(syntax: FileType, text: &str) -> Vec<Comment<'_>> {
     let mut comments: Vec<_> = keywords(text.as_bytes())
         .filter_map(|at| read(syntax, text, at))
         .collect();
@@ -65,7 +65,7 @@ pub fn is_name(word: &str) -> bool {
 }
 
 /// Reads the comment around the keyword at `at`.
-fn read(syntax: Syntax, text: &str, at: usize) -> Option<Comment<'_>> {
+fn read(syntax: FileType, text: &str, at: usize) -> Option<Comment<'_>> {
     let casp = text[..at].ends_with("casp:");
     let before = &text[..at - if casp { "casp:".len() } else { 0 }];
     let (opening, slash) = match opening(syntax, before) {
@@ -136,13 +136,13 @@ fn is_near_miss(keyword: &str, joint: &str, words: &str, in_line: bool) -> bool 
 
 struct Opening {
     start: usize,
-    style: Style,
+    style: CommentStyle,
     is_sound: bool,
 }
 
 /// The start of a comment that `before` ends with.
-fn opening(syntax: Syntax, before: &str) -> Option<Opening> {
-    let sound = syntax.styles.iter().chain([&HTML]).find_map(|&style| {
+fn opening(syntax: FileType, before: &str) -> Option<Opening> {
+    let sound = syntax.comments.iter().chain([&HTML]).find_map(|&style| {
         let start = if style.takes_line() {
             line_opening(syntax, before, style)?
         } else {
@@ -171,7 +171,7 @@ fn opening(syntax: Syntax, before: &str) -> Option<Opening> {
     })
 }
 
-fn line_opening(syntax: Syntax, before: &str, style: Style) -> Option<usize> {
+fn line_opening(syntax: FileType, before: &str, style: CommentStyle) -> Option<usize> {
     // `///`, `//!` and `##` open comments too.
     let marks = before.trim_end_matches([' ', '\t']);
     let marks = marks.strip_suffix('!').unwrap_or(marks);
@@ -185,7 +185,7 @@ fn line_opening(syntax: Syntax, before: &str, style: Style) -> Option<usize> {
 }
 
 /// What a comment says from `from` on, where it ends, and whether it ends as it should.
-fn body(text: &str, from: usize, style: Style) -> (&str, usize, bool) {
+fn body(text: &str, from: usize, style: CommentStyle) -> (&str, usize, bool) {
     let rest = &text[from..text.floor_char_boundary(from + LONGEST)];
     let closed = (!style.takes_line())
         .then(|| rest.find(style.close))

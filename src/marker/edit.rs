@@ -3,8 +3,8 @@
 use std::ops::Range;
 
 use super::pair::scan;
-use super::syntax::{Layout, Syntax};
 use super::{Kind, stamp};
+use crate::filetype::{FileType, Layout};
 use crate::text::{brief, lines_around, quoted};
 use crate::{Error, Result};
 
@@ -44,7 +44,7 @@ pub(super) fn newline(text: &str) -> &'static str {
 
 /// Stamps the open markers of `name` as reviewed against `value`.
 pub fn confirm(path: &str, text: &str, name: &str, value: &str) -> Result<String> {
-    let edits: Vec<_> = scan(Syntax::of(path), text)
+    let edits: Vec<_> = scan(FileType::of(path), text)
         .into_iter()
         .filter(|found| found.marker.name == name && matches!(found.marker.kind, Kind::Open { .. }))
         .map(|found| Edit {
@@ -68,7 +68,7 @@ pub fn confirm(path: &str, text: &str, name: &str, value: &str) -> Result<String
 
 /// Takes the markers of `name` out and keeps the prose. It undoes `cite` exactly.
 pub fn unwrap(path: &str, text: &str, name: &str) -> String {
-    let syntax = Syntax::of(path);
+    let syntax = FileType::of(path);
     let mut cuts = Vec::new();
     for found in scan(syntax, text) {
         if found.marker.name != name || matches!(found.marker.kind, Kind::Malformed { .. }) {
@@ -101,7 +101,7 @@ enum Role {
 }
 
 /// A comment, with the white space that came in with it.
-fn cut(syntax: Syntax, text: &str, comment: Range<usize>, role: Role) -> Range<usize> {
+fn cut(syntax: FileType, text: &str, comment: Range<usize>, role: Role) -> Range<usize> {
     let line = lines_around(text, comment.clone());
     let (before, after) = (
         &text[line.start..comment.start],
@@ -149,7 +149,7 @@ fn line_end_before(text: &str) -> usize {
 
 /// `line` and one line end: the next for an opener, else the previous, since the file may lack a
 /// final one. In reST, also the blank line that sets a comment apart.
-fn with_line_end(syntax: Syntax, text: &str, line: Range<usize>, forwards: bool) -> Range<usize> {
+fn with_line_end(syntax: FileType, text: &str, line: Range<usize>, forwards: bool) -> Range<usize> {
     let (mut start, mut end) = (line.start, line.end);
     let previous = line_end_before(&text[..start]);
     let next = line_end_at(&text[end..]);

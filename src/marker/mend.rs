@@ -8,8 +8,8 @@ use compact_str::CompactString;
 use super::edit::{Edit, apply, newline};
 use super::pair::{Found, scan};
 use super::span::Span;
-use super::syntax::Syntax;
 use super::{Figure, Kind, Marker, Stamp, Verdict, stamp};
+use crate::filetype::FileType;
 
 #[derive(Debug, Clone, Copy)]
 pub struct Update<'a> {
@@ -51,7 +51,7 @@ impl Left {
 
 /// Mends the spans, and stamps or calls for review the open markers, of each fact that `lookup` knows.
 pub fn mend<'a>(path: &str, text: &str, lookup: &dyn Fn(&str) -> Option<Update<'a>>) -> Mended {
-    let syntax = Syntax::of(path);
+    let syntax = FileType::of(path);
     let Mended { text, mut left } = mend_spans(syntax, text, lookup);
     let mut edits = Vec::new();
     for Found {
@@ -95,7 +95,7 @@ pub fn mend<'a>(path: &str, text: &str, lookup: &dyn Fn(&str) -> Option<Update<'
 }
 
 pub(super) fn mend_spans<'a>(
-    syntax: Syntax,
+    syntax: FileType,
     text: &str,
     lookup: &dyn Fn(&str) -> Option<Update<'a>>,
 ) -> Mended {

@@ -12,7 +12,6 @@ mod markdown;
 mod mend;
 mod pair;
 mod span;
-mod syntax;
 mod token;
 
 #[cfg(test)]
@@ -28,9 +27,9 @@ pub use comment::{is_name, may_hold_markers};
 pub use edit::{confirm, unwrap};
 pub use format::Format;
 pub use mend::{Left, Mended, Update, mend};
-pub use syntax::is_document;
 pub use token::{is_whole_token, occurrences};
 
+use crate::filetype::FileType;
 use crate::number::Number;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -104,7 +103,7 @@ pub enum Verdict {
 
 /// The markers of the file at `path`, in the order in which they open.
 pub fn find(path: &str, text: &str) -> Vec<Marker> {
-    let found = pair::scan(syntax::Syntax::of(path), text);
+    let found = pair::scan(FileType::of(path), text);
     found.into_iter().map(|found| found.marker).collect()
 }
 

@@ -5,8 +5,8 @@ use std::ops::Range;
 use compact_str::CompactString;
 
 use super::comment::{self, Comment};
-use super::syntax::Syntax;
 use super::{Format, Kind, Marker, Stamp, markdown, token};
+use crate::filetype::FileType;
 use crate::text::{brief, line_of};
 
 /// Each span keeps a copy of its text, so nesting has to be bounded.
@@ -21,7 +21,7 @@ pub(super) struct Found {
     pub stamp: Range<usize>,
 }
 
-pub(super) fn scan(syntax: Syntax, text: &str) -> Vec<Found> {
+pub(super) fn scan(syntax: FileType, text: &str) -> Vec<Found> {
     let mut comments = comment::comments(syntax, text);
     if let Some(last) = comments.last().filter(|_| syntax.is_markdown()) {
         let code = markdown::code(text, last.range.start);

@@ -5,15 +5,15 @@ use std::ops::Range;
 use regex::Regex;
 
 use super::edit::{Edit, apply};
-use super::syntax::{Layout, Syntax};
 use super::{Format, Update, Verdict, check_span, outdated, token};
+use crate::filetype::{FileType, Layout};
 use crate::text::{brief, is_hidden};
 
 pub(super) struct Span<'a> {
     pub shown: &'a str,
     pub format: Format,
     pub update: Update<'a>,
-    pub syntax: Syntax,
+    pub syntax: FileType,
     pub newline: &'static str,
 }
 

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use crate::text::{brief, line_of};
+use crate::text::{brief, line_of, nearest};
 use crate::{Error, Result};
 
 const RULE_LIMIT: usize = 16 * 1024;
@@ -200,13 +200,4 @@ fn continuation(text: &str) -> Option<usize> {
         .strip_prefix('\n')
         .or(after.is_empty().then_some(""))?;
     Some(text.len() - next.len())
-}
-
-/// The candidate that `word` is probably a misspelling of.
-pub(super) fn nearest<'a>(word: &str, known: impl Iterator<Item = &'a str>) -> Option<&'a str> {
-    known
-        .map(|candidate| (strsim::osa_distance(word, candidate), candidate))
-        .filter(|(distance, candidate)| *distance <= candidate.len().div_ceil(4))
-        .min()
-        .map(|(_, candidate)| candidate)
 }

@@ -3,12 +3,12 @@
 use compact_str::CompactString;
 use foldhash::HashMap;
 
-use super::lexer::{Lexer, Token, nearest};
+use super::lexer::{Lexer, Token};
 use super::pattern::{Pattern, Syntax};
 use super::rule::{
     Action, Condition, Expectation, Kind, Names, Order, Rule, Ruleset, Tag, TagDefinition, Test,
 };
-use crate::text::brief;
+use crate::text::{brief, nearest};
 use crate::{Error, Result};
 
 /// The tags that the verifier gives to findings before any rule sees them.

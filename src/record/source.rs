@@ -3,7 +3,7 @@
 use crate::ledger::Source;
 use crate::repo::{Attributes, NodeKind, Snapshot};
 use crate::select::Selector;
-use crate::text::{brief, quoted, visible};
+use crate::text::{brief, nearest, quoted, visible};
 use crate::{Error, Result, Str, glob};
 
 /// `store` makes a path relative to the root.
@@ -74,17 +74,17 @@ pub fn absent(snapshot: &Snapshot, path: &str) -> Result<Error> {
         ))
         .with_help("name a tracked file, or use --source external:LABEL"));
     }
-    let name = |path: &str| path.rsplit('/').next().unwrap_or_default().to_lowercase();
-    let wanted = name(path);
-    let alike = snapshot.list("", &|other| {
-        strsim::damerau_levenshtein(&name(other), &wanted) <= 2
-    })?;
-    let nearest = alike.iter().min_by_key(|(other, _)| {
-        strsim::damerau_levenshtein(&other.to_lowercase(), &path.to_lowercase())
-    });
+    fn name(path: &str) -> &str {
+        path.rsplit('/').next().unwrap_or(path)
+    }
+    let files = snapshot.list("", &|_| true)?;
+    let paths = files.iter().map(|(other, _)| other.as_str());
+    let alike = nearest(name(path), paths.clone().map(name));
+    let mut alike = paths.filter(|other| Some(name(other)) == alike);
+    let meant = nearest(path, alike.clone()).or(alike.next());
     Ok(
-        Error::new(format!("{} does not exist", brief(path))).with_help(match nearest {
-            Some((other, _)) => format!(
+        Error::new(format!("{} does not exist", brief(path))).with_help(match meant {
+            Some(other) => format!(
                 "did you mean {}?",
                 visible(&quoted(&snapshot.repo.typed_path(other)))
             ),

@@ -9,8 +9,8 @@ use std::sync::{Arc, Mutex, PoisonError};
 use foldhash::{HashMap, HashSet};
 
 use super::tree::{Entry, Id, Shape, TEXT, Tree};
-use super::{Literal, Selector, nearest};
-use crate::text::brief;
+use super::{Literal, Selector};
+use crate::text::{brief, nearest};
 use crate::{Error, Result};
 
 type ItemsByValue = Arc<HashMap<String, Vec<Id>>>;

@@ -27,9 +27,9 @@ use std::sync::OnceLock;
 use compact_str::CompactString;
 use serde::{Deserialize, Serialize};
 
+use crate::filetype::FileType;
 use crate::text::{brief, line_of, quoted, visible};
 use crate::{Error, Result};
-use format::Format;
 use lines::Lines;
 pub use pattern::captures;
 use symbol::{Language, Symbols};
@@ -96,7 +96,7 @@ pub struct Literal {
 
 /// Whether `--key` knows the format of a file with this name.
 pub fn has_keys(path: &str) -> bool {
-    Format::of(path).is_some()
+    FileType::of(path).keys.is_some()
 }
 
 /// Whether `--symbol` knows the language of a file with this name.
@@ -220,11 +220,6 @@ impl File<'_> {
         Ok(self)
     }
 
-    /// The name without its directory, in lower case.
-    fn name_of(path: &str) -> String {
-        path.rsplit('/').next().unwrap_or(path).to_lowercase()
-    }
-
     /// The selection whose watched content is just `value`.
     fn value(self, value: &str, span: Range<usize>) -> Result<Selection> {
         if value.len() > VALUE_LIMIT {
@@ -280,25 +275,6 @@ impl fmt::Display for File<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&visible(self.path))
     }
-}
-
-/// The candidate that `wanted` is most likely a slip for.
-fn nearest<'c>(wanted: &str, candidates: impl Iterator<Item = &'c str>) -> Option<&'c str> {
-    let fold = |name: &str| -> String {
-        let letters = name.chars().filter(|c| c.is_alphanumeric());
-        letters.take(80).flat_map(char::to_lowercase).collect()
-    };
-    let wanted = fold(wanted);
-    candidates
-        .map(|name| {
-            (
-                strsim::normalized_damerau_levenshtein(&wanted, &fold(name)),
-                name,
-            )
-        })
-        .filter(|(likeness, _)| *likeness >= 0.5)
-        .max_by(|a, b| a.0.total_cmp(&b.0).then(b.1.cmp(a.1)))
-        .map(|(_, name)| name)
 }
 
 /// Where `part`, which was sliced from `text`, lies in it.

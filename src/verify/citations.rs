@@ -8,7 +8,7 @@ use crate::ledger::Ledger;
 use crate::marker::{self, Kind, Marker};
 use crate::repo::{Attributes, Oid, Revision, Snapshot};
 use crate::text::Text;
-use crate::{Result, Str};
+use crate::{Result, Str, filetype};
 
 const CACHE: &str = "documents";
 /// Reading this many documents takes longer than saving them all.
@@ -59,7 +59,7 @@ impl Citations {
             .flat_map(|it| &it.used_in);
         // A document of the work tree may not be tracked yet, and so is in no listing.
         let unlisted =
-            |path: &&Str| snapshot.revision == Revision::Worktree || !marker::is_document(path);
+            |path: &&Str| snapshot.revision == Revision::Worktree || !filetype::is_document(path);
         let mut registered: Vec<&Str> = recorded.filter(unlisted).collect();
         registered.sort_unstable();
         registered.dedup();
@@ -75,7 +75,7 @@ impl Citations {
         if scan_of.is_some() && saved.scan_of == scan_of {
             return Ok(saved.with_starts());
         }
-        let mut files = snapshot.list("", &marker::is_document)?;
+        let mut files = snapshot.list("", &filetype::is_document)?;
         let listed = files.len();
         for path in registered {
             if files[..listed]

@@ -9,8 +9,8 @@ use std::ops::Range;
 use super::edit::{Edit, apply, newline};
 use super::mend::mend_spans;
 use super::pair::{Found, scan};
-use super::syntax::{HTML, Layout, Style, Syntax};
 use super::{Figure, Format, Kind, Update, blocks, markdown, stamp, token};
+use crate::filetype::{CommentStyle, FileType, HTML, Layout};
 use crate::text::{brief, lines_around, visible};
 use crate::{Error, Result};
 
@@ -38,7 +38,7 @@ pub fn cite(
     value: Figure,
     placement: &Placement,
 ) -> Result<String> {
-    let syntax = Syntax::of(path);
+    let syntax = FileType::of(path);
     let found = scan(syntax, text);
     let citation = Citation {
         syntax,
@@ -82,7 +82,7 @@ pub fn cite(
 }
 
 struct Citation<'a> {
-    syntax: Syntax,
+    syntax: FileType,
     shown: &'a str,
     text: &'a str,
     name: &'a str,
@@ -262,7 +262,7 @@ impl Citation<'_> {
         opener: &str,
         closer: &str,
     ) -> Option<Vec<Edit>> {
-        let ways = |style: Style| {
+        let ways = |style: CommentStyle| {
             let (opener, closer) = (style.around(opener), style.around(closer));
             let inline = |range: Range<usize>| {
                 vec![vec![
@@ -304,7 +304,7 @@ impl Citation<'_> {
     fn choose(
         &self,
         text: &str,
-        ways: &dyn Fn(Style) -> Vec<Vec<Edit>>,
+        ways: &dyn Fn(CommentStyle) -> Vec<Vec<Edit>>,
         bodies: &[&str],
     ) -> Option<Vec<Edit>> {
         let outline = |text: &str| -> Vec<_> {
@@ -368,7 +368,7 @@ impl Citation<'_> {
         };
         let line = lines_around(text, end..end);
         let body = format!("fact:{} @{}", self.name, stamp(self.value.text));
-        let ways = |style: Style| {
+        let ways = |style: CommentStyle| {
             let comment = style.around(&body);
             match self.syntax.layout {
                 Layout::Markdown | Layout::Mdx => {

@@ -2,7 +2,7 @@
 
 use super::words;
 use crate::repo::{Attributes, Oid, Snapshot};
-use crate::{Result, Str, marker};
+use crate::{Result, Str, filetype};
 
 /// Larger files are data or generated.
 const SIZE_LIMIT: u64 = 1 << 20;
@@ -82,18 +82,14 @@ pub fn is_current_document(path: &str) -> bool {
     ];
     let words: Vec<_> = words::split(path).collect();
     let has = |word: &str| words.iter().any(|own| own == word);
-    let is_listing = has("txt")
-        && ["requirements", "constraints", "lists", "robots"]
-            .into_iter()
-            .any(has);
     let is_notes = has("release") && has("notes");
     let folders = path.rsplit_once('/').map_or("", |(folders, _)| folders);
     let is_template = has("html") && !words::split(folders).any(|word| word.starts_with("doc"));
     let foreign = folders
         .split('/')
         .any(|folder| folder != "modules" && is_foreign(folder));
-    marker::is_document(path)
-        && !(is_listing || is_notes || is_template || foreign || PAST.into_iter().any(has))
+    filetype::is_document(path)
+        && !(is_notes || is_template || foreign || PAST.into_iter().any(has))
 }
 
 /// Whether the file could hold a setting of the project itself, and not of a test or an example.
@@ -132,7 +128,7 @@ pub fn is_own_source(path: &str) -> bool {
             .iter()
             .any(|own| name.contains(own));
     !is_tooling
-        && !marker::is_document(path) | name.eq_ignore_ascii_case("CMakeLists.txt")
+        && !filetype::is_document(path)
         && !path
             .split('/')
             .any(|part| part != "modules" && is_foreign(part))

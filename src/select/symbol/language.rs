@@ -1,6 +1,6 @@
 //! The languages that `--symbol` reads, chosen by the file's name.
 
-use crate::select::File;
+use crate::filetype::{self, FileType};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Language {
@@ -15,14 +15,14 @@ pub enum Language {
 
 impl Language {
     pub fn of(path: &str) -> Option<Self> {
-        Some(match File::name_of(path).rsplit_once('.')?.1 {
-            "rs" => Self::Rust,
-            "py" | "pyi" | "pyw" => Self::Python,
-            "js" | "mjs" | "cjs" | "jsx" => Self::JavaScript,
-            "ts" | "mts" | "cts" => Self::TypeScript,
-            "tsx" => Self::Tsx,
-            "go" => Self::Go,
-            "java" => Self::Java,
+        Some(match FileType::of(path).language? {
+            filetype::Language::Rust => Self::Rust,
+            filetype::Language::Python => Self::Python,
+            filetype::Language::JavaScript => Self::JavaScript,
+            filetype::Language::TypeScript => Self::TypeScript,
+            filetype::Language::Tsx => Self::Tsx,
+            filetype::Language::Go => Self::Go,
+            filetype::Language::Java => Self::Java,
             _ => return None,
         })
     }

@@ -13,8 +13,8 @@ use std::ops::Range;
 use foldhash::HashMap;
 use tree_sitter::{Node, Parser};
 
-use super::{File, Literal, NESTING_LIMIT, Selection, Selector, nearest};
-use crate::text::{brief, line_of};
+use super::{File, Literal, NESTING_LIMIT, Selection, Selector};
+use crate::text::{brief, line_of, nearest};
 use crate::{Error, Result};
 use definition::Role;
 pub use language::Language;
