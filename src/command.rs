@@ -29,12 +29,21 @@ pub enum Command {
         fact: Str,
         change: Option<Setting>,
     },
+    Explain,
+    /// The short help, of one command or of all.
+    Help {
+        command: Option<&'static str>,
+    },
+    Init,
+    InitAgent,
     List,
     Log {
         fact: Str,
     },
+    ManInstall,
     PolicyEdit,
     PolicySet,
+    PolicyShowBuiltIn,
     Refresh {
         fact: Option<Str>,
         flag: Option<RefreshFlag>,
@@ -45,18 +54,24 @@ pub enum Command {
     Retire {
         fact: Str,
     },
+    Scan,
     Show {
         fact: Str,
     },
     Sync,
+    SyncAdopt,
     /// Fetches, and publishes nothing.
     SyncFetch {
         from: Option<Str>,
         base: Option<Str>,
     },
+    SyncWith {
+        remote: Str,
+    },
     Verify {
         fact: Option<Str>,
     },
+    VerifyRev,
 }
 
 /// What an `edit` changes. Where a variant has no value, the user fills one in.

@@ -6,6 +6,7 @@ pub mod agent;
 pub mod command;
 pub mod diff;
 pub mod digest;
+pub mod doctor;
 pub mod error;
 pub mod expr;
 pub mod filetype;

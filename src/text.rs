@@ -7,6 +7,9 @@ use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 
 use crate::Str;
 
+/// The size of the largest file that is parsed.
+pub const FILE_LIMIT: usize = 64 << 20;
+
 /// A file's text without its byte order mark. Offsets everywhere refer to this text.
 #[derive(Debug)]
 pub struct Text<'a> {

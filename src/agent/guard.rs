@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::hook::{Objection, Request};
+use super::hook::{HookInput, Objection};
 use super::{log, tool, warnings};
 use crate::Result;
 use crate::ledger::{Ledger, policy_only};
@@ -13,7 +13,7 @@ use crate::repo::Repo;
 ///
 /// `project` is where the agent was started. Its rules still hold after a `cd` to a place that has
 /// none, such as `/tmp` or a submodule.
-pub fn review(request: &Request, here: &Path, project: Option<&Path>) -> Result<Vec<Objection>> {
+pub fn review(request: &HookInput, here: &Path, project: Option<&Path>) -> Result<Vec<Objection>> {
     let cwd = here.join(request.cwd.as_deref().unwrap_or(here));
     let mut found = open(&cwd)?;
     let has_policy = |(_, ledger): &(Repo, Result<Ledger>)| {

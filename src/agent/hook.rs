@@ -13,7 +13,7 @@ use crate::{Error, Result};
 const ANSWER_LIMIT: usize = 9_000;
 
 #[derive(Debug, Deserialize)]
-pub struct Request<'a> {
+pub struct HookInput<'a> {
     pub cwd: Option<PathBuf>,
     tool_name: String,
     #[serde(borrow)]
@@ -30,7 +30,7 @@ pub struct Objection {
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-struct Answer {
+struct HookOutput {
     hook_specific_output: Output,
 }
 
@@ -55,7 +55,7 @@ enum Effect {
     },
 }
 
-impl<'a> Request<'a> {
+impl<'a> HookInput<'a> {
     pub fn parse(json: &'a str) -> Result<Self> {
         serde_json::from_str(json).map_err(|error| {
             // serde quotes a value of the wrong type, and a call may hold a secret.
@@ -127,7 +127,7 @@ pub fn answer(objections: &[Objection]) -> Option<String> {
         hook_event_name: "PreToolUse",
         effect,
     };
-    serde_json::to_string(&Answer {
+    serde_json::to_string(&HookOutput {
         hook_specific_output,
     })
     .ok()
@@ -139,7 +139,7 @@ mod tests {
 
     fn input(tool: &str, arguments: &str) -> Result<Input> {
         let json = format!(r#"{{"tool_name":"{tool}","tool_input":{arguments},"more":1}}"#);
-        Ok(Request::parse(&json)?
+        Ok(HookInput::parse(&json)?
             .call(&|path| tool::relative(path, &["/repo".as_ref()]))?
             .input)
     }

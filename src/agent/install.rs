@@ -1,13 +1,12 @@
-//! The guard in a project's agent settings: `init --agent`, its undoing, and `doctor`'s part.
+//! The guard in a project's agent settings: `init --agent`, and its undoing.
 
 use std::io::{ErrorKind, Write};
 use std::path::Path;
 
-use super::settings::{self, LOCAL_FILE, PROJECT_FILE};
+use super::settings::{self, PROJECT_FILE};
 use crate::error::Context;
-use crate::hook::doctor::Check;
 use crate::repo::Repo;
-use crate::text::{Text, visible};
+use crate::text::Text;
 use crate::{Error, Result};
 
 /// Whether the guard was added, and not there already.
@@ -28,50 +27,8 @@ pub fn remove(repo: &Repo) -> Result<bool> {
     rewrite(repo, settings::without_guard).map_err(|error| error.within(PROJECT_FILE))
 }
 
-/// Where the guard is installed, and the agent's own deny rules.
-pub fn checks(repo: &Repo) -> Vec<Check> {
-    let Ok(root) = repo.root() else {
-        return Vec::new();
-    };
-    let user = settings::user_folder().map(|folder| folder.join("settings.json"));
-    let files = [PROJECT_FILE, LOCAL_FILE].map(|file| root.join(file));
-    let (mut checks, mut guarded) = (Vec::new(), false);
-    for file in files.iter().chain(&user) {
-        let name = file.strip_prefix(root).unwrap_or(file).to_string_lossy();
-        let name = visible(&name);
-        let found = read(file).and_then(|bytes| {
-            let text = Text::decode(&bytes).text;
-            Ok((settings::has_guard(&text)?, settings::deny_rules(&text)?))
-        });
-        match found {
-            Ok((has_guard, denied)) => {
-                guarded |= has_guard;
-                checks.extend(
-                    has_guard.then(|| Check::ok("agent", format!("{name} runs the guard"))),
-                );
-                checks.extend(denied.iter().map(|rule| {
-                    let rule = visible(rule);
-                    Check::ok(
-                        "agent",
-                        format!("{name} denies {rule}, which no `pass` can lift"),
-                    )
-                }));
-            }
-            Err(error) => {
-                let message = format!("{name}: {}", visible(error.message()));
-                checks.push(Check::warning("agent", message, "mend the file"));
-            }
-        }
-    }
-    if !guarded && files.iter().any(|file| file.exists()) {
-        let message = "the project has agent settings, and they do not run the guard";
-        checks.push(Check::warning("agent", message, "git fact init --agent"));
-    }
-    checks
-}
-
 /// A file that is not there is empty.
-fn read(file: &Path) -> Result<Vec<u8>> {
+pub(crate) fn read(file: &Path) -> Result<Vec<u8>> {
     match std::fs::read(file) {
         Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
             Ok(Vec::new())

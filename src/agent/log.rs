@@ -17,7 +17,7 @@ const PREVIOUS: &str = "guard.log.1";
 const SIZE_LIMIT: u64 = 256 * 1024;
 
 #[derive(Serialize, Deserialize)]
-struct Line {
+struct LogLine {
     time: Timestamp,
     rule: String,
     verdict: String,
@@ -27,7 +27,7 @@ struct Line {
 pub fn append(folder: &Path, time: Timestamp, objections: &[Objection]) -> io::Result<()> {
     let mut lines = Vec::new();
     for objection in objections {
-        let line = Line {
+        let line = LogLine {
             time,
             rule: objection.rule.clone(),
             verdict: objection.verdict.word().to_owned(),
@@ -51,7 +51,7 @@ pub fn blocks(folder: &Path) -> BTreeMap<String, u64> {
     for name in [PREVIOUS, CURRENT] {
         let bytes = fs::read(folder.join(name)).unwrap_or_default();
         let lines = bytes.split(|byte| *byte == b'\n');
-        for line in lines.filter_map(|line| serde_json::from_slice::<Line>(line).ok()) {
+        for line in lines.filter_map(|line| serde_json::from_slice::<LogLine>(line).ok()) {
             if line.verdict == Verdict::Block.word() {
                 *counts.entry(line.rule).or_default() += 1;
             }

@@ -36,7 +36,7 @@ pub struct Coverage {
 }
 
 #[derive(Deserialize)]
-struct Line<'a> {
+struct TranscriptLine<'a> {
     timestamp: Option<jiff::Timestamp>,
     cwd: Option<PathBuf>,
     #[serde(default, rename = "isSidechain")]
@@ -126,7 +126,7 @@ pub(super) fn read(
         if wanted.find_iter(line).all(is_stop_reason) {
             return looks_whole(line).then_some(());
         }
-        let line: Line = serde_json::from_str(str::from_utf8(line).ok()?).ok()?;
+        let line: TranscriptLine = serde_json::from_str(str::from_utf8(line).ok()?).ok()?;
         let roots = || Vec::from_iter(root.into_iter().chain(line.cwd.as_deref()));
         let locate = |path: &Path| tool::relative(path, &roots());
         let blocks = line.message.iter().flat_map(|message| &message.content);
@@ -235,8 +235,8 @@ impl RecentIds {
 
 /// A message's content is a list of blocks, or plain text.
 fn blocks<'de, D: Deserializer<'de>>(content: D) -> Result<Vec<Block<'de>>, D::Error> {
-    struct Content;
-    impl<'de> Visitor<'de> for Content {
+    struct MessageContent;
+    impl<'de> Visitor<'de> for MessageContent {
         type Value = Vec<Block<'de>>;
 
         fn expecting(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
@@ -251,7 +251,7 @@ fn blocks<'de, D: Deserializer<'de>>(content: D) -> Result<Vec<Block<'de>>, D::E
             std::iter::from_fn(|| blocks.next_element().transpose()).collect()
         }
     }
-    content.deserialize_any(Content)
+    content.deserialize_any(MessageContent)
 }
 
 #[cfg(test)]

@@ -4,11 +4,12 @@ use std::collections::BTreeSet;
 
 use super::hook::Objection;
 use crate::Result;
+use crate::command::Command;
 use crate::ledger::{Attestation, Basis, Ledger};
 use crate::policy::{Call, Verdict};
 use crate::query::{self, Filter};
 use crate::repo::{Repo, Revision};
-use crate::select::FILE_LIMIT;
+use crate::text::FILE_LIMIT;
 use crate::text::{brief, counted, visible};
 use crate::verify::{self, Checked, Finding, Request, Severity, Status};
 
@@ -119,9 +120,13 @@ fn source_edited(repo: &Repo, path: &str) -> Result<Option<String>> {
         Ok(here.map(resting).collect::<Vec<_>>())
     })?;
     let heading = format!(
-        "git fact: {} is the source of {}. After changing what they watch, run `git fact refresh`.",
+        "git fact: {} is the source of {}. After changing what they watch, run `{}`.",
         visible(path),
-        counted(lines.len(), "fact")
+        counted(lines.len(), "fact"),
+        Command::Refresh {
+            fact: None,
+            flag: None
+        }
     );
     Ok(listed(&heading, &lines))
 }

@@ -1,8 +1,11 @@
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
-use git_fact::agent::adherence::{self, Choices, Habit, Options, Rate, Report, Status, Views};
+use git_fact::agent::adherence::{
+    self, AdherenceOptions, AdherenceReport, Choices, Habit, HabitStatus, Rate, Views,
+};
 use git_fact::agent::{log, transcript};
+use git_fact::command::Command;
 use git_fact::text::{counted, visible};
 use git_fact::{Error, Result, record};
 
@@ -54,7 +57,7 @@ pub fn run(args: Args) -> Result<Exit> {
     let policy = super::policy::stored(repo)?.policy()?;
     let rules = policy.settled().ok_or_else(|| {
         Error::new("the policy has concurrent edits, so what to measure is not settled")
-            .with_help("git fact policy edit")
+            .suggest("", Command::PolicyEdit)
     })?;
     if rules.expectations().is_empty() && !args.actions && !args.json {
         return Err(no_expectation());
@@ -67,7 +70,7 @@ pub fn run(args: Args) -> Result<Exit> {
         Error::new("no transcripts were found for this repository")
             .with_help("give --transcripts DIR")
     })?;
-    let options = Options {
+    let options = AdherenceOptions {
         transcripts: &folder,
         root,
         subagents: args.subagents,
@@ -103,18 +106,15 @@ pub fn run(args: Args) -> Result<Exit> {
             written::print(&recorded)?;
         }
     }
-    let is_under = |habit: &Habit| habit.status == Status::UnderMin;
+    let is_under = |habit: &Habit| habit.status == HabitStatus::UnderMin;
     Ok(Exit::failing_if(report.rules.iter().any(is_under)))
 }
 
 fn no_expectation() -> Error {
-    Error::new("nothing could be measured: the policy has no `expect`").with_help(
-        "git fact policy edit, and add a line such as: \
-         expect test after write-code within 6 since 2026-07-01 name tests because \"…\"",
-    )
+    Error::new("nothing could be measured: the policy has no `expect`").suggest("add a line such as `expect test after write-code within 6 since 2026-07-01 name tests because \"…\"`", Command::PolicyEdit)
 }
 
-fn why_unmeasured(report: &Report) -> Error {
+fn why_unmeasured(report: &AdherenceReport) -> Error {
     if report.rules.is_empty() {
         no_expectation()
     } else if report.transcripts.calls == 0 {
@@ -127,7 +127,7 @@ fn why_unmeasured(report: &Report) -> Error {
     }
 }
 
-fn drawn(report: &Report) -> String {
+fn drawn(report: &AdherenceReport) -> String {
     let mut lines = Vec::new();
     for habit in &report.rules {
         let (name, expects) = (&habit.name, visible(&habit.expects));
@@ -187,12 +187,12 @@ fn drawn(report: &Report) -> String {
 
 fn remark(habit: &Habit) -> String {
     match (habit.status, habit.min) {
-        (Status::NoOccasions, _) => ": the trigger never occurred".to_owned(),
-        (Status::ResponseNeverSeen, _) => {
+        (HabitStatus::NoOccasions, _) => ": the trigger never occurred".to_owned(),
+        (HabitStatus::ResponseNeverSeen, _) => {
             let occasions = counted(habit.rate.occasions as usize, "occasion");
             format!(": {occasions}, but the response was never seen at all")
         }
-        (Status::UnderMin, Some(min)) => format!("  {BAD}under its min of {min}%{BAD:#}"),
+        (HabitStatus::UnderMin, Some(min)) => format!("  {BAD}under its min of {min}%{BAD:#}"),
         (_, Some(min)) => format!("  min {min}%"),
         _ => String::new(),
     }

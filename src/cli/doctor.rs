@@ -1,4 +1,4 @@
-use git_fact::hook::doctor::{self, Check, Health};
+use git_fact::doctor::{self, Diagnosis, Health};
 use git_fact::ledger::Ledger;
 use git_fact::{Result, record, sync};
 
@@ -41,7 +41,7 @@ pub fn run(args: Args) -> Result<Exit> {
     ))
 }
 
-fn shown(check: &Check) -> String {
+fn shown(check: &Diagnosis) -> String {
     let (style, word) = match check.health {
         Health::Ok => (GOOD, "ok"),
         Health::Warning => (STRONG, "warning"),

@@ -1,3 +1,4 @@
+use git_fact::command::Command;
 use git_fact::{Result, record};
 
 use super::flags::Declaration;
@@ -33,8 +34,12 @@ pub fn run(args: Args) -> Result<Exit> {
     spec.estimate = spec.estimate.or(args.no_estimate.then_some(false));
     spec.depends_on = spec.depends_on.or(args.no_depends_on.then(Vec::new));
     if spec == record::Spec::default() {
-        return Err(git_fact::Error::new("there is nothing to change")
-            .with_help("`git fact edit -h` lists the flags"));
+        return Err(git_fact::Error::new("there is nothing to change").suggest(
+            "list the flags",
+            Command::Help {
+                command: Some("edit"),
+            },
+        ));
     }
     written::print(&record::edit(
         repo,

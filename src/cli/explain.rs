@@ -1,3 +1,4 @@
+use git_fact::command::Command;
 use git_fact::text::brief;
 use git_fact::verify::Rule;
 use git_fact::{Error, Result};
@@ -23,7 +24,7 @@ pub fn run(args: Args) -> Result<Exit> {
     };
     let unknown = || {
         Error::new(format!("there is no rule {}", brief(&typed)))
-            .with_help("`git fact explain` lists them")
+            .suggest("list them", Command::Explain)
     };
     let text = Rule::find(&typed).ok_or_else(unknown)?.text();
     output::line(format_args!(

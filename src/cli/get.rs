@@ -1,5 +1,6 @@
 use std::io::IsTerminal;
 
+use git_fact::command::Command;
 use git_fact::query::{self, Filter};
 use git_fact::report::text;
 use git_fact::text::visible;
@@ -29,8 +30,12 @@ pub fn run(args: Args) -> Result<Exit> {
     let facts = query::describe(repo, super::ledger(repo)?, &request, &Filter::default())?;
     match &facts[..] {
         [] => {
-            return Err(Error::new(format!("{} is retired", args.name))
-                .with_help(format!("git fact log {}", args.name)));
+            return Err(Error::new(format!("{} is retired", args.name)).suggest(
+                "",
+                Command::Log {
+                    fact: args.name.into(),
+                },
+            ));
         }
         [only] if only.standing.id == args.name && std::io::stdout().is_terminal() => {
             only.standing

@@ -1,6 +1,7 @@
 use std::collections::BTreeMap;
 
 use git_fact::Result;
+use git_fact::command::Command;
 use git_fact::query::graph::{Graph, Node, Standing, graph};
 use git_fact::text::brief;
 
@@ -33,7 +34,10 @@ pub fn run(args: Args) -> Result<Exit> {
     let request = args.place.request(repo, repo.current(), args.names)?;
     let graph = graph(repo, super::ledger(repo)?, &request)?;
     if graph.nodes.is_empty() {
-        output::note("no facts to draw; `git fact scan` proposes some");
+        output::note(format_args!(
+            "no facts to draw; `{}` proposes some",
+            Command::Scan
+        ));
     }
     output::raw(match args.format {
         Format::Mermaid => mermaid(&graph),

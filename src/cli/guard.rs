@@ -23,7 +23,7 @@ pub fn run(_: Args) -> Result<Exit> {
     let json = Text::decode(&bytes).text;
     let here = std::env::current_dir().unwrap_or_default();
     let project = std::env::var_os("CLAUDE_PROJECT_DIR").map(PathBuf::from);
-    let objections = guard::review(&hook::Request::parse(&json)?, &here, project.as_deref())?;
+    let objections = guard::review(&hook::HookInput::parse(&json)?, &here, project.as_deref())?;
     if let Some(answer) = hook::answer(&objections) {
         output::raw(answer + "\n")?;
     }

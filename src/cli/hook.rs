@@ -1,5 +1,6 @@
 use std::io::{IsTerminal, Read};
 
+use git_fact::command::Command;
 use git_fact::error::Context;
 use git_fact::hook::pre_push::{self, Push};
 use git_fact::repo::Repo;
@@ -15,11 +16,11 @@ use super::output::{self, BAD};
 #[derive(clap::Args)]
 pub struct Args {
     #[command(subcommand)]
-    hook: Hook,
+    hook: HookName,
 }
 
 #[derive(clap::Subcommand)]
-enum Hook {
+enum HookName {
     /// Check the commits being pushed, then publish the ledger
     ///
     /// Reads the refs from standard input as git gives them, or from pre-commit's variables. Only errors
@@ -34,7 +35,7 @@ enum Hook {
 
 pub fn run(
     Args {
-        hook: Hook::PrePush { remote, .. },
+        hook: HookName::PrePush { remote, .. },
     }: Args,
 ) -> Result<Exit> {
     let repo = super::repo()?;
@@ -72,7 +73,7 @@ pub fn run(
     }
     if outcome.blocks() {
         output::aside(format!(
-            "{BAD}git fact: this push introduces errors.{BAD:#} Mend them and commit, or push unchecked with --no-verify.\n"
+            "{BAD}git fact: this push introduces errors.{BAD:#} Fix them and commit, or push unchecked with --no-verify.\n"
         ));
     }
     Ok(Exit::failing_if(outcome.blocks()))
@@ -96,7 +97,10 @@ fn push(repo: &Repo, remote: Option<String>) -> Result<Push> {
         Err(Error::new(
             "could not check: the hook was given a terminal, and not the refs being pushed",
         )
-        .with_help("git runs this command; to check by hand, run `git fact verify`"))
+        .suggest(
+            "git runs this command; to check by hand",
+            Command::Verify { fact: None },
+        ))
     } else {
         Push::from_git(remote, &String::from_utf8_lossy(&input))
     }

@@ -1,6 +1,6 @@
 use git_fact::Result;
 use git_fact::agent::{self, settings::PROJECT_FILE};
-use git_fact::hook::install::{Hook, Standing};
+use git_fact::hook::install::{Hook, HookState};
 use git_fact::repo::Repo;
 use git_fact::sync;
 use git_fact::text::visible;
@@ -37,7 +37,7 @@ pub fn run(args: Args) -> Result<Exit> {
         }
         // The hook first, so that being offline does not leave pushes unchecked.
         install(repo)?;
-        super::sync::print(&sync::sync(repo, &sync::Request::default())?, false)?;
+        super::sync::print(&sync::sync(repo, &sync::SyncOptions::default())?, false)?;
     }
     Ok(Exit::Clean)
 }
@@ -50,8 +50,8 @@ fn shown(path: &std::path::Path) -> String {
 fn install(repo: &Repo) -> Result<()> {
     let hook = Hook::find(repo)?;
     let (changed, path) = (hook.install(repo)?, shown(&hook.path));
-    output::line(match hook.standing {
-        Standing::Managed {
+    output::line(match hook.state {
+        HookState::Managed {
             manager,
             file,
             listed: false,
@@ -62,7 +62,7 @@ fn install(repo: &Repo) -> Result<()> {
             manager.activation(),
             manager.lines()
         ),
-        Standing::Managed {
+        HookState::Managed {
             manager,
             file,
             active: false,
@@ -73,8 +73,8 @@ fn install(repo: &Repo) -> Result<()> {
                 manager.activation()
             )
         }
-        Standing::Managed { file, .. } => format!("the pre-push hook is in {file} already"),
-        Standing::Foreign => {
+        HookState::Managed { file, .. } => format!("the pre-push hook is in {file} already"),
+        HookState::Foreign => {
             format!(
                 "installed {path}; the hook that was there is now {}, and runs first",
                 shown(&hook.earlier())
@@ -88,18 +88,18 @@ fn install(repo: &Repo) -> Result<()> {
 fn remove(repo: &Repo) -> Result<()> {
     let hook = Hook::find(repo)?;
     let (had_earlier, path) = (hook.earlier().exists(), shown(&hook.path));
-    output::line(match (hook.remove(repo)?, hook.standing) {
+    output::line(match (hook.remove(repo)?, hook.state) {
         (true, _) if had_earlier => format!("put the earlier hook back at {path}"),
         (true, _) => format!("removed {path}"),
-        (_, Standing::Ours) => {
+        (_, HookState::Ours) => {
             format!("{path} is a file of the project, and stays until you `git rm` it")
         }
-        (_, Standing::Called) => {
+        (_, HookState::Called) => {
             format!("{path} is your own: take `git fact hook pre-push` out of it")
         }
         (
             _,
-            Standing::Managed {
+            HookState::Managed {
                 file, listed: true, ..
             },
         ) => format!("{file} is your own: take git fact's hook out of it"),

@@ -1,6 +1,7 @@
 use std::path::PathBuf;
 
 use git_fact::Result;
+use git_fact::command::Command;
 use git_fact::query::{self, Described, Filter};
 use git_fact::record::ttl;
 use git_fact::text::brief;
@@ -49,7 +50,10 @@ pub fn run(args: Args) -> Result<Exit> {
         return output::json(&facts).map(|()| Exit::Clean);
     }
     if facts.is_empty() {
-        output::note("no facts to list; `git fact scan` proposes some");
+        output::note(format_args!(
+            "no facts to list; `{}` proposes some",
+            Command::Scan
+        ));
     }
     let width = |cell: fn(&Described) -> &str| {
         facts

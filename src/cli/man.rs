@@ -4,8 +4,8 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use clap::CommandFactory;
+use git_fact::doctor::manual_page;
 use git_fact::error::Context;
-use git_fact::hook::doctor::manual_page;
 use git_fact::text::{counted, quoted, visible};
 use git_fact::{Error, Result};
 
@@ -72,7 +72,7 @@ fn write_pages(folder: &Path) -> Result<()> {
 fn install() -> Result<Exit> {
     if cfg!(windows) {
         return Err(Error::new("Git for Windows does not show manual pages")
-            .with_help("use `git fact -h` and `git fact help COMMAND`"));
+            .suggest("use", git_fact::command::Command::Help { command: None }));
     }
     let root = match beside_the_program() {
         Some(root) if write_pages(&root.join("man1")).is_ok() => root,

@@ -1,6 +1,7 @@
 use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 
+use git_fact::command::Command;
 use git_fact::digest::Digest;
 use git_fact::error::Context;
 use git_fact::ledger::{Entry, Ledger, Op, POLICY, notes, policy_only};
@@ -18,11 +19,11 @@ use super::output::{self, FAINT, STRONG};
 #[derive(clap::Args)]
 pub struct Args {
     #[command(subcommand)]
-    command: Command,
+    command: PolicyCommand,
 }
 
 #[derive(clap::Subcommand)]
-enum Command {
+enum PolicyCommand {
     /// Check a policy and store it in the ledger
     Set {
         /// The policy's text, or - for standard input
@@ -48,12 +49,12 @@ enum Command {
         patch: bool,
     },
     /// Show which rules match, and which decides. Exit 1 for a block
-    Test(Test),
+    Test(TestArgs),
 }
 
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("subject").required(true).multiple(true))]
-struct Test {
+struct TestArgs {
     /// A line of shell; with --tool or --finding, the call's text or the finding's message
     #[arg(group = "subject")]
     text: Option<String>,
@@ -84,12 +85,12 @@ struct Test {
 
 pub fn run(args: Args) -> Result<Exit> {
     match args.command {
-        Command::Set { file, note } => set(super::repo()?, &file, &note, None),
-        Command::Edit { note } => edit(super::repo()?, &note),
-        Command::Show { built_in: true } => print_text(policy::BUILT_IN),
-        Command::Show { .. } => show(&stored(super::repo()?)?),
-        Command::Log { patch } => log(&stored(super::repo()?)?, patch),
-        Command::Test(args) => return test(args),
+        PolicyCommand::Set { file, note } => set(super::repo()?, &file, &note, None),
+        PolicyCommand::Edit { note } => edit(super::repo()?, &note),
+        PolicyCommand::Show { built_in: true } => print_text(policy::BUILT_IN),
+        PolicyCommand::Show { .. } => show(&stored(super::repo()?)?),
+        PolicyCommand::Log { patch } => log(&stored(super::repo()?)?, patch),
+        PolicyCommand::Test(args) => return test(args),
     }?;
     Ok(Exit::Clean)
 }
@@ -119,11 +120,9 @@ fn set(repo: &Repo, file: &Path, note: &Note, based_on: Option<&str>) -> Result<
         if based_on.is_some_and(|base| base != in_force(&draft.ledger)) {
             let kept = file.to_string_lossy();
             return Err(
-                Error::new("someone changed the policy while you were editing it").with_help(
-                    format!(
-                        "git fact policy edit; your text is kept in {}",
-                        quoted(&kept)
-                    ),
+                Error::new("someone changed the policy while you were editing it").suggest(
+                    format!("your text is kept in {}; start again", quoted(&kept)),
+                    Command::PolicyEdit,
                 ),
             );
         }
@@ -190,10 +189,11 @@ fn edit(repo: &Repo, note: &Note) -> Result<()> {
         std::fs::create_dir_all(repo.state_dir()).context(writing)?;
         std::fs::write(&file, &base).context(writing)?;
     }
-    let editor = repo
-        .git(["var", "GIT_EDITOR"])
-        .run()
-        .map_err(|error| error.with_help("set core.editor, or use `git fact policy set FILE`"))?;
+    let editor = repo.editor().map_err(|error| {
+        error
+            .with_help("set core.editor")
+            .suggest("use", Command::PolicySet)
+    })?;
     let status = std::process::Command::new(Repo::shell())
         .args(["-c", &format!("{editor} \"$@\""), &editor])
         .arg(&file)
@@ -211,13 +211,15 @@ fn edit(repo: &Repo, note: &Note) -> Result<()> {
 
 fn show(ledger: &Ledger) -> Result<()> {
     match ledger.policies().len() {
-        0 => output::note(
-            "the team has no policy; `git fact policy show --built-in` prints the rules in force",
-        ),
+        0 => output::note(format_args!(
+            "the team has no policy; `{}` prints the rules in force",
+            Command::PolicyShowBuiltIn
+        )),
         1 => {}
-        _ => output::note(
-            "these edits did not see each other, and the stricter verdict holds: git fact policy edit",
-        ),
+        _ => output::note(format_args!(
+            "these edits did not see each other, and the stricter verdict holds: {}",
+            Command::PolicyEdit
+        )),
     }
     print_text(&in_force(ledger))
 }
@@ -265,7 +267,7 @@ fn text_of(entry: &Entry) -> &str {
     }
 }
 
-fn test(args: Test) -> Result<Exit> {
+fn test(args: TestArgs) -> Result<Exit> {
     let policy = match &args.policy {
         Some(file) => read(file)?.1,
         None => stored(super::repo()?)?.policy()?,
@@ -287,7 +289,7 @@ fn test(args: Test) -> Result<Exit> {
     Ok(Exit::failing_if(strictest == Verdict::Block))
 }
 
-impl Test {
+impl TestArgs {
     fn traces<'a>(&self, rules: &'a Ruleset) -> Result<Vec<Trace<'a>>> {
         if let Some(method) = &self.method {
             return Ok(vec![rules.trace_method(&self.fact, method)]);
@@ -295,7 +297,7 @@ impl Test {
         if let Some(code) = &self.finding {
             let rule = Rule::find(code).ok_or_else(|| {
                 Error::new(format!("there is no rule {}", brief(code)))
-                    .with_help("git fact explain")
+                    .suggest("", Command::Explain)
             })?;
             let code = rule.text().code;
             return Ok(vec![rules.trace_finding(&FindingSubject {

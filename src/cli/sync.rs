@@ -1,5 +1,5 @@
 use git_fact::Result;
-use git_fact::sync::{self, Exchange, Request, Synced, entries};
+use git_fact::sync::{self, Exchange, SyncOptions, Synced, entries};
 
 use super::{Exit, output, written};
 
@@ -27,13 +27,13 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<Exit> {
-    let request = Request {
+    let options = SyncOptions {
         with: args.with,
         push: !args.no_push,
         adopt: args.adopt,
         base: args.base,
     };
-    print(&sync::sync(super::repo()?, &request)?, request.adopt)?;
+    print(&sync::sync(super::repo()?, &options)?, options.adopt)?;
     Ok(Exit::Clean)
 }
 

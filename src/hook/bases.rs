@@ -1,6 +1,6 @@
 //! What the remote already has of a pushed commit: the revisions whose faults are not the pusher's.
 
-use super::pre_push::Update;
+use super::pre_push::PushedRef;
 use crate::Result;
 use crate::repo::{Oid, Repo};
 
@@ -38,24 +38,14 @@ impl<'r> Published<'r> {
     }
 
     /// The latest published ancestors of `commit`, which is what `update` pushes; itself, if it is published.
-    pub fn ancestors(&self, update: &Update, commit: Oid, old: Option<Oid>) -> Result<Vec<Oid>> {
+    pub fn ancestors(&self, update: &PushedRef, commit: Oid, old: Option<Oid>) -> Result<Vec<Oid>> {
         // A fault does not become the trunk's by having been pushed to a side branch first.
         if let Some(old) = old.filter(|_| self.trunk.contains(&update.name)) {
             return Ok(self.repo.merge_base(old, commit)?.into_iter().collect());
         }
-        let hidden = old.iter().chain(&self.tips).map(|id| format!("^{id}\n"));
-        let revisions: String = hidden.chain([format!("{commit}\n")]).collect();
-        let listing = self
-            .repo
-            .git(["rev-list", "--boundary", "--ignore-missing", "--stdin"]);
-        let listed = listing.input(revisions).run()?;
-        if listed.is_empty() {
-            return Ok(vec![commit]);
-        }
-        let boundary = listed
-            .lines()
-            .filter_map(|line| Oid::parse(line.strip_prefix('-')?));
-        self.repo.independent(boundary.take(MOST_BASES))
+        let published: Vec<Oid> = old.iter().chain(&self.tips).copied().collect();
+        let points = self.repo.branch_points(commit, &published)?;
+        self.repo.independent(points.into_iter().take(MOST_BASES))
     }
 
     /// Stands for the remote where a push shares no history with it.

@@ -4,6 +4,7 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use super::Manager;
+use crate::command::Command;
 use crate::error::Context;
 use crate::repo::Repo;
 use crate::text::{quoted, visible};
@@ -17,11 +18,11 @@ const SIGNATURE: &str = "# git-fact's pre-push hook";
 #[derive(Debug)]
 pub struct Hook {
     pub path: PathBuf,
-    pub standing: Standing,
+    pub state: HookState,
 }
 
 #[derive(Debug, Clone, PartialEq)]
-pub enum Standing {
+pub enum HookState {
     Absent,
     /// Someone else's hook, which does not run ours.
     Foreign,
@@ -43,29 +44,29 @@ pub enum Standing {
 impl Hook {
     pub fn find(repo: &Repo) -> Result<Self> {
         let top = repo.root().unwrap_or(repo.common_dir());
-        let folder = top.join(repo.git(["rev-parse", "--git-path", "hooks"]).run()?);
+        let folder = repo.hooks_folder()?;
         let path = folder.join("pre-push");
         let text = read(&path);
-        let standing = if text.contains(SIGNATURE) {
-            Standing::Ours
+        let state = if text.contains(SIGNATURE) {
+            HookState::Ours
         } else if calls_us(&text) {
-            Standing::Called
+            HookState::Called
         } else if let Some(manager) = Manager::detect(top, &folder, &text) {
             let mut files = manager.files().iter().copied();
             let listing = files.clone().find(|file| calls_us(&read(&top.join(file))));
             let existing = files.find(|file| top.join(file).exists());
-            Standing::Managed {
+            HookState::Managed {
                 manager,
                 file: listing.or(existing).unwrap_or(manager.files()[0]),
                 listed: listing.is_some(),
                 active: manager.wrote(&folder, &text) && path.exists(),
             }
         } else if path.symlink_metadata().is_ok() {
-            Standing::Foreign
+            HookState::Foreign
         } else {
-            Standing::Absent
+            HookState::Absent
         };
-        Ok(Self { path, standing })
+        Ok(Self { path, state })
     }
 
     /// Where the hook that was there before ours is kept.
@@ -87,14 +88,14 @@ impl Hook {
     pub fn install(&self, repo: &Repo) -> Result<bool> {
         // A checkout of this project may have given the script CRLF, which no shell reads.
         let script = SCRIPT.replace('\r', "");
-        match self.standing {
-            Standing::Called | Standing::Managed { .. } => return Ok(false),
-            Standing::Ours if self.is_executable() => {
+        match self.state {
+            HookState::Called | HookState::Managed { .. } => return Ok(false),
+            HookState::Ours if self.is_executable() => {
                 if read(&self.path) == script || self.is_tracked(repo)? {
                     return Ok(false);
                 }
             }
-            Standing::Ours | Standing::Absent | Standing::Foreign => {}
+            HookState::Ours | HookState::Absent | HookState::Foreign => {}
         }
         let doing = || format!("cannot write {}", self.path.display());
         let folder = self.path.parent().unwrap_or(&self.path);
@@ -111,7 +112,7 @@ impl Hook {
         builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o777));
         let mut file = builder.tempfile_in(folder).context(doing)?;
         file.write_all(script.as_bytes()).context(doing)?;
-        if self.standing == Standing::Foreign {
+        if self.state == HookState::Foreign {
             self.move_aside()?;
         }
         file.persist(&self.path).context(doing)?;
@@ -129,10 +130,13 @@ impl Hook {
                 visible(&path),
                 visible(&earlier)
             ))
-            .with_help(format!(
-                "merge them into the first, then: rm {} && git fact init",
-                quoted(&earlier)
-            )));
+            .suggest(
+                format!(
+                    "merge them into the first, `rm {}`, and run",
+                    quoted(&earlier)
+                ),
+                Command::Init,
+            ));
         }
         std::fs::rename(&self.path, &earlier)
             .context(|| format!("cannot move {}", self.path.display()))
@@ -140,7 +144,7 @@ impl Hook {
 
     /// Puts back the hook that was there before. False if ours is not there, or is the project's own file.
     pub fn remove(&self, repo: &Repo) -> Result<bool> {
-        if self.standing != Standing::Ours || self.is_tracked(repo)? {
+        if self.state != HookState::Ours || self.is_tracked(repo)? {
             return Ok(false);
         }
         let removed = match self.earlier().symlink_metadata() {
@@ -160,9 +164,8 @@ impl Hook {
         else {
             return Ok(false);
         };
-        let spec = format!(":./{}", inside.to_string_lossy().replace('\\', "/"));
-        let staged = repo.git(["cat-file", "blob", &spec]).output()?;
-        Ok(String::from_utf8_lossy(&staged.stdout).contains(SIGNATURE))
+        let staged = repo.staged_content(&inside.to_string_lossy().replace('\\', "/"))?;
+        Ok(staged.is_some_and(|bytes| String::from_utf8_lossy(&bytes).contains(SIGNATURE)))
     }
 }
 

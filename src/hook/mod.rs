@@ -1,7 +1,6 @@
-//! A clone's set-up: installing the pre-push hook, running it, and checking that all is well.
+//! The pre-push hook: installing it, and running it.
 
 mod bases;
-pub mod doctor;
 pub mod install;
 mod invocation;
 mod manager;

@@ -2,6 +2,7 @@
 
 use super::bases::Published;
 use super::invocation;
+use crate::command::Command;
 use crate::ledger::{Entry, Ledger, notes};
 use crate::repo::{Oid, Repo, Revision};
 use crate::sync::{self, Peer};
@@ -13,13 +14,13 @@ use crate::{Error, Result};
 pub struct Push {
     /// A remote's name or a URL.
     pub remote: Option<String>,
-    pub updates: Vec<Update>,
+    pub updates: Vec<PushedRef>,
     /// Whether refs after the first are withheld, as pre-commit does.
     pub first_only: bool,
 }
 
 #[derive(Debug)]
-pub struct Update {
+pub struct PushedRef {
     /// The ref on the remote.
     pub name: String,
     /// `None` for a deletion.
@@ -28,7 +29,7 @@ pub struct Update {
 }
 
 #[derive(Debug, Default)]
-pub struct Outcome {
+pub struct PushReport {
     /// Each pushed ref that has a finding, with its report.
     pub reports: Vec<(String, Report)>,
     /// What was not checked or not published, though the push may go on.
@@ -36,7 +37,7 @@ pub struct Outcome {
     pub published: Option<(Peer, Vec<Entry>)>,
 }
 
-impl Outcome {
+impl PushReport {
     pub fn blocks(&self) -> bool {
         self.reports.iter().any(|(_, report)| report.fails(false))
     }
@@ -50,7 +51,7 @@ impl Push {
             let mut fields = line.split_ascii_whitespace().rev();
             let (old, name, new) = (fields.next()?, fields.next()?, fields.next()?);
             let id = |hex| Oid::parse(hex).map(|id| Some(id).filter(|id| !id.is_null()));
-            Some(Update {
+            Some(PushedRef {
                 name: name.to_owned(),
                 new: id(new)?,
                 old: id(old)?,
@@ -81,7 +82,7 @@ impl Push {
         let new = variable("PRE_COMMIT_TO_REF").or_else(|| variable("PRE_COMMIT_LOCAL_BRANCH"));
         let new = new.as_deref().unwrap_or("HEAD");
         let old = variable("PRE_COMMIT_FROM_REF").map(|old| repo.resolve(&old));
-        let update = Update {
+        let update = PushedRef {
             name: variable("PRE_COMMIT_REMOTE_BRANCH").unwrap_or_else(|| new.to_owned()),
             new: repo.find_commit(new)?,
             old: old.transpose()?,
@@ -94,8 +95,8 @@ impl Push {
     }
 }
 
-pub fn run(repo: &Repo, push: &Push) -> Result<Outcome> {
-    let mut outcome = Outcome::default();
+pub fn run(repo: &Repo, push: &Push) -> Result<PushReport> {
+    let mut outcome = PushReport::default();
     let synced = sync::synced_remotes(repo)?;
     match notes::check_fetched(repo) {
         Ok(notice) => outcome.warnings.extend(notice.map(Error::new)),
@@ -117,9 +118,11 @@ pub fn run(repo: &Repo, push: &Push) -> Result<Outcome> {
     if push.first_only && invocation::of_the_push().is_some_and(|push| push.several) {
         let warning =
             Error::new("pre-commit passes on one ref of a push, so the others were not checked");
-        outcome
-            .warnings
-            .push(warning.with_help("push them one at a time, or run `git fact verify --rev REF`"));
+        outcome.warnings.push(
+            warning
+                .with_help("push them one at a time")
+                .suggest("run", Command::VerifyRev),
+        );
     }
     let roomy;
     let repo = match repo.promisor() {
@@ -250,7 +253,7 @@ fn publish(repo: &Repo, push: &Push, peer: &Peer) -> Result<Vec<Entry>> {
     }
     let invocation = invocation::of_the_push().ok_or_else(|| {
         Error::new("the ledger was not published, since this push may be a dry run")
-            .with_help("git fact sync")
+            .suggest("", Command::Sync)
     })?;
     if invocation.dry_run || invocation.names_notes {
         return Ok(Vec::new());

@@ -284,7 +284,10 @@ static BROKEN: std::sync::LazyLock<Rule> = std::sync::LazyLock::new(|| Rule {
     tags: Vec::new(),
     name: "policy-broken".into(),
     because: "a pattern in the stored policy does not compile".into(),
-    instead: Some("mend it with `git fact policy edit`".into()),
+    instead: Some(format!(
+        "fix it with `{}`",
+        crate::command::Command::PolicyEdit
+    )),
     line: 0,
     built_in: true,
 });

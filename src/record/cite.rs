@@ -112,19 +112,5 @@ pub fn uncite(repo: &Repo, name: &str, docs: &[Str], note: Option<&str>) -> Resu
 
 /// `--base` misses a marker that no entry records, so its removal must be possible to record.
 fn cited_before(checks: &Checks, name: &str, doc: &str) -> Result<bool> {
-    let pickaxe = [
-        "log",
-        "-1",
-        "--format=%H",
-        &format!("-S{name}"),
-        "--",
-        &format!(":(top,literal){doc}"),
-    ];
-    Ok(!checks
-        .verifier
-        .repo
-        .git(pickaxe)
-        .output()?
-        .stdout
-        .is_empty())
+    checks.verifier.repo.ever_mentioned(name, doc)
 }

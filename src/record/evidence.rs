@@ -1,7 +1,8 @@
 //! What became of a source since it was attested: its diff, its commits, and where watched lines went.
 
+use crate::command::{Command, RefreshFlag};
 use crate::ledger::{Attested, Source};
-use crate::repo::Snapshot;
+use crate::repo::{Pathspec, Snapshot};
 use crate::select::{FILE_LIMIT, Selector};
 use crate::text::{Text, brief};
 use crate::verify::Checked;
@@ -48,32 +49,21 @@ pub fn case_for_review(snapshot: &Snapshot, checked: &Checked) -> Result<Error> 
         brief(attested.entry.author()),
         attested.verified_on()
     );
-    let pathspec = match attested.source() {
-        Source::Glob(glob) => Some(format!(":(top,glob){glob}")),
-        source => source.path().map(|path| format!(":(top,literal){path}")),
+    let files = match attested.source() {
+        Source::Glob(glob) => Some(Pathspec::Glob(glob)),
+        source => source.path().map(Pathspec::Path),
     };
-    if let Some(pathspec) = pathspec {
+    if let Some(files) = files {
         // Failures leave these out: the refusal stands without them.
-        let git = |args: &[&str]| {
-            snapshot
-                .repo
-                .git(args.iter().chain(&["--no-color", "--", &pathspec]))
-                .run()
-                .unwrap_or_default()
-        };
+        let repo = snapshot.repo;
         let diff = match (versions(snapshot, attested)?, attested.head) {
             (Some([old, new]), _) => diff::unified(&old, &new),
-            (None, Some(head)) => {
-                git(&["diff", "--no-ext-diff", "--no-textconv", &head.to_string()])
-            }
+            (None, Some(head)) => repo.diff_since(head, files).unwrap_or_default(),
             (None, None) => String::new(),
         };
-        let commits = git(&[
-            "log",
-            "-20",
-            "--format=%h %an: %s",
-            &format!("--since={}", attested.verified_at),
-        ]);
+        let commits = repo
+            .log_since(attested.verified_at, files)
+            .unwrap_or_default();
         for (title, lines) in [("the source since then", diff), ("commits since", commits)]
             .iter()
             .filter(|(_, lines)| !lines.is_empty())
@@ -90,7 +80,12 @@ pub fn case_for_review(snapshot: &Snapshot, checked: &Checked) -> Result<Error> 
             };
         }
     }
-    Ok(Error::new(text).with_help(format!("git fact refresh {name} --value NEW, or if it still holds: git fact refresh {name} --confirm -m WHY")))
+    Ok(Error::new(text)
+        .suggest("", Command::refresh_with(name, RefreshFlag::Value))
+        .suggest(
+            "if it still holds",
+            Command::refresh_with(name, RefreshFlag::Confirm),
+        ))
 }
 
 /// Where the watched lines stand now that they have changed, told from a diff of their file.

@@ -8,14 +8,23 @@ use super::Repo;
 use crate::error::Context;
 use crate::{Error, Result};
 
-pub struct Git {
+/// A version of git, as its major and minor number.
+type Version = (u32, u32);
+
+/// docs/install.md states it.
+const OLDEST: Version = (2, 30);
+/// The exit status with which git refuses an option that it does not know.
+const USAGE: i32 = 129;
+
+pub(super) struct Git {
     command: Command,
     input: Vec<u8>,
+    needs: (Version, &'static str),
 }
 
 impl Repo {
     /// A call of `git ARGS…` in this repository.
-    pub fn git<S: AsRef<OsStr>>(&self, args: impl IntoIterator<Item = S>) -> Git {
+    pub(super) fn git<S: AsRef<OsStr>>(&self, args: impl IntoIterator<Item = S>) -> Git {
         let mut command = Command::new("git");
         command
             .args(args)
@@ -27,36 +36,24 @@ impl Repo {
         }
         // Only `sync` may use the network, and it asks for objects by name.
         command.env("GIT_NO_LAZY_FETCH", "1");
-        Git {
-            command,
-            input: Vec::new(),
-        }
+        Git::new(command)
     }
-}
 
-impl Repo {
     /// The `sh` that git itself would use, which on Windows is the one that it ships.
     pub fn shell() -> &'static OsStr {
         gix::path::env::shell()
     }
-
-    /// Runs git in `folder` with none of the user's settings, for a scratch repository.
-    pub fn isolated(program: impl AsRef<OsStr>, folder: &std::path::Path) -> Command {
-        let mut command = Command::new(program);
-        for (name, _) in
-            std::env::vars_os().filter(|(name, _)| name.as_encoded_bytes().starts_with(b"GIT_"))
-        {
-            command.env_remove(name);
-        }
-        command
-            .current_dir(folder)
-            .env("GIT_CONFIG_NOSYSTEM", "1")
-            .env("GIT_CONFIG_GLOBAL", folder.join(".git/no-such-file"));
-        command
-    }
 }
 
 impl Git {
+    pub fn new(command: Command) -> Self {
+        Self {
+            command,
+            input: Vec::new(),
+            needs: (OLDEST, "git fact"),
+        }
+    }
+
     #[must_use]
     pub fn input(mut self, input: impl Into<Vec<u8>>) -> Self {
         self.input = input.into();
@@ -69,7 +66,14 @@ impl Git {
         self
     }
 
-    /// Whatever its exit status.
+    /// For a call with an option that is newer than the oldest git. `what` names its purpose.
+    #[must_use]
+    pub fn needs(mut self, version: Version, what: &'static str) -> Self {
+        self.needs = (version, what);
+        self
+    }
+
+    /// Whatever its exit status, unless git is too old for the call.
     pub fn output(mut self) -> Result<Output> {
         self.command
             .stdin(Stdio::piped())
@@ -77,13 +81,24 @@ impl Git {
             .stderr(Stdio::piped());
         let mut child = self.command.spawn().context(|| "cannot run git")?;
         let stdin = child.stdin.take();
-        std::thread::scope(|scope| {
+        let output = std::thread::scope(|scope| {
             if let Some(mut stdin) = stdin.filter(|_| !self.input.is_empty()) {
                 // If git stops reading, its exit status says why.
                 scope.spawn(move || stdin.write_all(&self.input));
             }
             child.wait_with_output().context(|| "cannot run git")
-        })
+        })?;
+        let (needed @ (major, minor), what) = self.needs;
+        if output.status.code() == Some(USAGE)
+            && let Some(found) = installed().filter(|found| *found < needed)
+        {
+            return Err(Error::could_not_look(format!(
+                "{what} needs git {major}.{minor} or newer, and this is git {}.{}",
+                found.0, found.1
+            ))
+            .with_help("upgrade git"));
+        }
+        Ok(output)
     }
 
     /// What `consume` makes of output that may be too large to hold.
@@ -99,12 +114,22 @@ impl Git {
 
     /// What it printed, or git's own reason for failing.
     pub fn run(self) -> Result<String> {
-        let output = self.output()?;
-        let text = |bytes| String::from_utf8_lossy(bytes).trim_end().to_owned();
-        if output.status.success() {
-            Ok(text(&output.stdout))
-        } else {
-            Err(Error::could_not_look(text(&output.stderr)).within("git failed"))
-        }
+        printed(&self.output()?)
     }
+}
+
+fn printed(output: &Output) -> Result<String> {
+    let text = |bytes| String::from_utf8_lossy(bytes).trim_end().to_owned();
+    if output.status.success() {
+        Ok(text(&output.stdout))
+    } else {
+        Err(Error::could_not_look(text(&output.stderr)).within("git failed"))
+    }
+}
+
+fn installed() -> Option<Version> {
+    let printed = Command::new("git").arg("--version").output().ok()?.stdout;
+    let number = str::from_utf8(&printed).ok()?.split_whitespace().nth(2)?;
+    let mut parts = number.split('.').map(|part| part.parse().ok());
+    Some((parts.next()??, parts.next()??))
 }

@@ -14,11 +14,11 @@ pub(super) struct Index {
 pub(super) struct Staged {
     pub path: Str,
     pub node: Node,
-    pub standing: Standing,
+    pub tracking: Tracking,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Standing {
+pub(super) enum Tracking {
     /// The work tree's file is the staged one for as long as it has this stat.
     CheckedOut(Stat),
     /// Left out of a sparse checkout, so the staged content stands for the file.
@@ -26,6 +26,15 @@ pub(super) enum Standing {
     /// `git add -N`: tracked, with nothing staged.
     Intended,
     Unmerged,
+}
+
+impl Repo {
+    /// What the index holds for the file at `path`.
+    pub fn staged_content(&self, path: &str) -> Result<Option<Vec<u8>>> {
+        let staged = Index::open(self)?.get(path).map(|file| file.node);
+        let file = staged.filter(Node::is_file);
+        file.map(|file| self.read(file.id)).transpose()
+    }
 }
 
 impl Index {
@@ -48,18 +57,18 @@ impl Index {
                 files.extend(folded.into_iter().map(|(path, node)| Staged {
                     path,
                     node,
-                    standing: Standing::Sparse,
+                    tracking: Tracking::Sparse,
                 }));
                 continue;
             }
-            let standing = if entry.stage_raw() != 0 {
-                Standing::Unmerged
+            let tracking = if entry.stage_raw() != 0 {
+                Tracking::Unmerged
             } else if entry.flags.contains(Flags::SKIP_WORKTREE) {
-                Standing::Sparse
+                Tracking::Sparse
             } else if entry.flags.contains(Flags::INTENT_TO_ADD) {
-                Standing::Intended
+                Tracking::Intended
             } else {
-                Standing::CheckedOut(entry.stat)
+                Tracking::CheckedOut(entry.stat)
             };
             let kind = match entry.mode {
                 Mode::FILE_EXECUTABLE => NodeKind::Executable,
@@ -67,11 +76,11 @@ impl Index {
                 Mode::COMMIT => NodeKind::Submodule,
                 _ => NodeKind::File,
             };
-            if standing != Standing::Unmerged || files.last().is_none_or(|last| last.path != path) {
+            if tracking != Tracking::Unmerged || files.last().is_none_or(|last| last.path != path) {
                 files.push(Staged {
                     path,
                     node: Node { id, kind },
-                    standing,
+                    tracking,
                 });
             }
         }

@@ -2,16 +2,20 @@
 
 mod attributes;
 mod cache;
+mod config;
 mod git;
 mod history;
 mod id;
 mod identity;
 mod index;
 mod lock;
+mod log;
 mod objects;
 mod pack;
 mod paths;
 mod refs;
+mod remote;
+mod scratch;
 mod snapshot;
 mod tree;
 mod url;
@@ -25,12 +29,14 @@ use gix::odb::store::init::Slots;
 use thread_local::ThreadLocal;
 
 pub use attributes::Attributes;
-pub use git::Git;
 pub use history::{History, Search, Step};
 pub use id::Oid;
 pub use identity::Signature;
+pub use log::Pathspec;
 pub use objects::Commit;
 pub use pack::Batch;
+pub use remote::{Extent, FailedTransfer, Gaps, Transfer};
+pub use scratch::Scratch;
 pub use snapshot::{Revision, Snapshot};
 pub use tree::{Node, NodeKind, Tree};
 
@@ -48,7 +54,7 @@ pub struct Repo {
     git_dir: PathBuf,
     common_dir: PathBuf,
     cwd: PathBuf,
-    objects: objects::State,
+    objects: objects::Unstored,
     trees: tree::Recent,
     shallow: OnceLock<HashSet<Oid>>,
 }
@@ -79,7 +85,7 @@ impl Repo {
             cwd: real(cwd)?,
             shared,
             handles: ThreadLocal::new(),
-            objects: objects::State::default(),
+            objects: objects::Unstored::default(),
             trees: tree::Recent::default(),
             shallow: OnceLock::new(),
         };
@@ -119,7 +125,7 @@ impl Repo {
     /// The top of the work tree.
     pub fn root(&self) -> Result<&Path> {
         self.root.as_deref().ok_or_else(|| {
-            Error::new("this needs a work tree, and the repository is bare")
+            Error::could_not_look("this needs a work tree, and the repository is bare")
                 .with_help("run it in a clone, or name a commit with --rev")
         })
     }
@@ -132,27 +138,6 @@ impl Repo {
     /// Local state, `.git/fact/`. It may not exist yet.
     pub fn state_dir(&self) -> PathBuf {
         self.common_dir.join("fact")
-    }
-
-    pub fn config(&self, key: &str) -> Option<String> {
-        self.gix()
-            .config_snapshot()
-            .string(key)
-            .map(|value| value.to_string())
-    }
-
-    /// Every value of a key that may be given several times.
-    pub fn config_all(&self, key: &str) -> Vec<String> {
-        let values = self.gix().config_snapshot().plumbing().strings(key);
-        values.iter().flatten().map(ToString::to_string).collect()
-    }
-
-    pub fn remotes(&self) -> Vec<String> {
-        self.gix()
-            .remote_names()
-            .iter()
-            .map(ToString::to_string)
-            .collect()
     }
 }
 

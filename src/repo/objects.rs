@@ -8,16 +8,17 @@ use gix::objs::{Find, FindHeader, Kind};
 use gix::odb::pack::{Bundle, cache::lru::MemoryCappedHashmap};
 
 use super::{Oid, PACK_CACHE, Repo, locked};
+use crate::command::Command;
 use crate::error::Context;
 use crate::progress::Stage;
-use crate::select::FILE_LIMIT;
+use crate::text::FILE_LIMIT;
 use crate::{Error, Result, parallel};
 
 /// Below this many objects, opening every pack a second time costs more than the order saves.
 const WORTH_ORDERING: usize = 128;
 
 #[derive(Default)]
-pub(super) struct State {
+pub(super) struct Unstored {
     /// Content of the work tree that is in no object yet. Reading must not write objects.
     unsaved: Mutex<HashMap<Oid, Vec<u8>>>,
     /// The sizes of such content that is too large to hold.
@@ -49,24 +50,11 @@ impl Repo {
             return Ok(());
         };
         let missing = ids.into_iter().filter(|id| !self.has(*id));
-        let missing: String = missing.map(|id| format!("{id}\n")).collect();
+        let missing: Vec<_> = missing.map(|id| id.to_string()).collect();
         if missing.is_empty() {
             return Ok(());
         }
-        let args = [
-            "-c",
-            "fetch.negotiationAlgorithm=noop",
-            "fetch",
-            "--quiet",
-            "--no-tags",
-            "--no-write-fetch-head",
-            "--recurse-submodules=no",
-            "--filter=blob:none",
-            "--stdin",
-            "--",
-            remote,
-        ];
-        self.git(args).input(missing).run().map(drop)
+        self.fetch_objects(remote, &missing)
     }
 
     pub fn has(&self, id: Oid) -> bool {
@@ -134,8 +122,13 @@ impl Repo {
         }
         self.want([id])?;
         find()?.ok_or_else(|| {
-            Error::could_not_look(format!("could not check: object {id} is missing from this clone"))
-                .with_help("in a partial clone, `git fact sync` fetches what is needed; elsewhere, run `git fsck`")
+            let error = Error::could_not_look(format!(
+                "could not check: object {id} is missing from this clone"
+            ));
+            match self.promisor() {
+                Some(_) => error.suggest("fetch what this partial clone needs", Command::Sync),
+                None => error.with_help("run `git fsck`"),
+            }
         })
     }
 

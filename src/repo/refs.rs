@@ -41,7 +41,7 @@ impl Repo {
 
     pub fn resolve(&self, spec: &str) -> Result<Oid> {
         self.find_commit(spec)?.ok_or_else(|| {
-            Error::new(format!("{} is not a commit in this clone", brief(spec)))
+            Error::could_not_look(format!("{} is not a commit in this clone", brief(spec)))
                 .with_help("check its spelling, or bring it here with `git fetch`")
         })
     }
@@ -99,6 +99,12 @@ impl Repo {
             .map_err(|error| self.leftover_lock(name).unwrap_or(error))
     }
 
+    /// Fails if `name` is no longer at `old`.
+    pub fn delete_ref(&self, name: &str, old: Oid) -> Result<()> {
+        let args = ["update-ref", "-d", name, &old.to_string()];
+        self.git(args).run().map(drop)
+    }
+
     /// Names the lock file that stops `name` from moving, if there is one.
     pub fn leftover_lock(&self, name: &str) -> Option<Error> {
         let locks = [&format!("{name}.lock"), "reftable/tables.list.lock"];
@@ -108,7 +114,7 @@ impl Repo {
             .find(|lock| lock.exists())?;
         let lock = lock.to_string_lossy();
         Some(
-            Error::new(format!("{name} is locked by {lock}")).with_help(format!(
+            Error::could_not_look(format!("{name} is locked by {lock}")).with_help(format!(
                 "if no git command is running, a killed one left it: rm {}",
                 quoted(&lock)
             )),

@@ -1,11 +1,11 @@
 //! One view of the files, whether they are in a commit, the index or the work tree.
 
-use super::index::{Index, Staged, Standing};
+use super::index::{Index, Staged, Tracking};
 use super::worktree::Worktree;
 use super::{Commit, Node, NodeKind, Oid, Repo, paths};
 use crate::digest::Sha256;
 use crate::error::Context;
-use crate::select::FILE_LIMIT;
+use crate::text::FILE_LIMIT;
 use crate::{Error, Result, Str, parallel};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -21,10 +21,10 @@ pub struct Snapshot<'r> {
     pub revision: Revision,
     /// The commit itself, or the one that the index and work tree would follow.
     pub commit: Option<Oid>,
-    files: Files,
+    files: Store,
 }
 
-enum Files {
+enum Store {
     Tree(Oid),
     Index(Box<Index>),
     Worktree(Box<(Index, Worktree)>),
@@ -37,15 +37,15 @@ impl Repo {
             _ => self.head()?,
         };
         let files = match (revision, commit) {
-            (Revision::Head | Revision::Commit(_), Some(id)) => Files::Tree(self.commit(id)?.tree),
-            (Revision::Head | Revision::Commit(_), None) => Files::Tree(self.empty_tree()),
+            (Revision::Head | Revision::Commit(_), Some(id)) => Store::Tree(self.commit(id)?.tree),
+            (Revision::Head | Revision::Commit(_), None) => Store::Tree(self.empty_tree()),
             (Revision::Staged, _) => {
                 self.root()?;
                 let mut index = Index::open(self)?;
                 if let Some(file) = index
                     .files
                     .iter()
-                    .find(|file| file.standing == Standing::Unmerged)
+                    .find(|file| file.tracking == Tracking::Unmerged)
                 {
                     return Err(Error::could_not_look(format!(
                         "could not check the index: {} is unmerged",
@@ -55,12 +55,12 @@ impl Repo {
                 }
                 index
                     .files
-                    .retain(|file| file.standing != Standing::Intended);
-                Files::Index(Box::new(index))
+                    .retain(|file| file.tracking != Tracking::Intended);
+                Store::Index(Box::new(index))
             }
             (Revision::Worktree, _) => {
                 self.root()?;
-                Files::Worktree(Box::new((Index::open(self)?, Worktree::default())))
+                Store::Worktree(Box::new((Index::open(self)?, Worktree::default())))
             }
         };
         Ok(Snapshot {
@@ -77,7 +77,7 @@ impl Repo {
             repo: self,
             revision: Revision::Commit(commit.id),
             commit: Some(commit.id),
-            files: Files::Tree(commit.tree),
+            files: Store::Tree(commit.tree),
         }
     }
 
@@ -93,12 +93,12 @@ impl Repo {
 
 impl Snapshot<'_> {
     pub fn is_committed(&self) -> bool {
-        matches!(self.files, Files::Tree(_))
+        matches!(self.files, Store::Tree(_))
     }
 
     /// The tree at `folder`, if there is one and the files are committed.
     pub fn tree(&self, folder: &str) -> Result<Option<Oid>> {
-        let Files::Tree(id) = self.files else {
+        let Store::Tree(id) = self.files else {
             return Ok(None);
         };
         Ok(self
@@ -112,9 +112,9 @@ impl Snapshot<'_> {
     /// an ignored file is not there.
     pub fn get(&self, path: &str) -> Result<Option<Node>> {
         match &self.files {
-            Files::Tree(id) => Ok(self.repo.lookup(*id, path)?.filter(|node| !node.is_tree())),
-            Files::Index(index) => Ok(index.get(path).map(|file| file.node)),
-            Files::Worktree(files) => files.1.get(self.repo, &files.0, path, files.0.get(path)),
+            Store::Tree(id) => Ok(self.repo.lookup(*id, path)?.filter(|node| !node.is_tree())),
+            Store::Index(index) => Ok(index.get(path).map(|file| file.node)),
+            Store::Worktree(files) => files.1.get(self.repo, &files.0, path, files.0.get(path)),
         }
     }
 
@@ -126,9 +126,9 @@ impl Snapshot<'_> {
             format!("{folder}/")
         };
         let index = match &self.files {
-            Files::Index(index) => index,
-            Files::Worktree(files) => &files.0,
-            Files::Tree(_) => {
+            Store::Index(index) => index,
+            Store::Worktree(files) => &files.0,
+            Store::Tree(_) => {
                 let mut files = Vec::new();
                 if let Some(tree) = self.tree(&folder)? {
                     self.repo.walk(tree, &folder, keep, &mut files)?;
@@ -142,7 +142,7 @@ impl Snapshot<'_> {
             .filter(|file| keep(&file.path))
             .collect();
         let nodes = parallel::map(&staged, |file| match &self.files {
-            Files::Worktree(files) => files.1.get(self.repo, index, &file.path, Some(file)),
+            Store::Worktree(files) => files.1.get(self.repo, index, &file.path, Some(file)),
             _ => Ok(Some(file.node)),
         })?;
         Ok(staged
@@ -171,7 +171,7 @@ impl Snapshot<'_> {
 
     pub fn sha256(&self, path: &str, id: Oid) -> Result<Sha256> {
         match &self.files {
-            Files::Worktree(files) if self.is_huge(path)? => {
+            Store::Worktree(files) if self.is_huge(path)? => {
                 files.1.sha256(self.repo, &files.0, path)
             }
             _ if self.is_huge(path)? => self
@@ -185,7 +185,7 @@ impl Snapshot<'_> {
     /// Whether git would refuse to add `path` to the work tree's index.
     pub fn is_ignored(&self, path: &str) -> Result<bool> {
         match &self.files {
-            Files::Worktree(files) if files.0.get(path).is_none() => {
+            Store::Worktree(files) if files.0.get(path).is_none() => {
                 files.1.is_ignored(self.repo, &files.0, path)
             }
             _ => Ok(false),
@@ -194,7 +194,7 @@ impl Snapshot<'_> {
 
     /// From now on the work tree reads as if `bytes` had been saved at `path`.
     pub fn pretend(&self, path: &str, bytes: &[u8]) -> Result<()> {
-        let Files::Worktree(files) = &self.files else {
+        let Store::Worktree(files) = &self.files else {
             return Ok(());
         };
         let id = files

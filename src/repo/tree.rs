@@ -160,12 +160,12 @@ pub(super) fn encode<'a>(entries: impl Iterator<Item = (&'a str, Node)>) -> Vec<
 #[derive(Default)]
 pub(super) struct Recent(
     Mutex<(HashMap<Oid, Arc<Tree>>, usize)>,
-    ThreadLocal<RefCell<Option<Folder>>>,
+    ThreadLocal<RefCell<Option<LastFolder>>>,
 );
 
 /// The directory that a thread looked into last. The next path is usually in it too, and going
 /// back to the root for each would have the threads queue at one lock.
-struct Folder {
+struct LastFolder {
     root: Oid,
     path: crate::Str,
     tree: Arc<Tree>,
@@ -281,7 +281,7 @@ impl Repo {
             tree = self.tree(node.id)?;
         }
         Ok(last
-            .insert(Folder {
+            .insert(LastFolder {
                 root,
                 path: folder.into(),
                 tree,

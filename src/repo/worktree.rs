@@ -10,11 +10,11 @@ use gix::attrs::StateRef;
 use gix::index::entry::{Stat, stat::Options};
 use gix::worktree::stack::state::{attributes, ignore};
 
-use super::index::{Index, Staged, Standing};
+use super::index::{Index, Staged, Tracking};
 use super::{Node, NodeKind, Oid, Repo, locked, paths};
 use crate::digest::Sha256;
 use crate::error::Context;
-use crate::select::FILE_LIMIT;
+use crate::text::FILE_LIMIT;
 use crate::{Result, Str};
 
 /// Nanoseconds are compared too, or every file of a fresh checkout would have to be read.
@@ -25,13 +25,13 @@ const STAT: Options = Options {
     use_stdev: false,
 };
 
-type Filters = (gix::filter::plumbing::Pipeline, gix::worktree::Stack);
+type Converter = (gix::filter::plumbing::Pipeline, gix::worktree::Stack);
 
 #[derive(Default)]
 pub(super) struct Worktree {
     /// Each path is looked at once, so that one command sees one state of it.
     seen: Mutex<HashMap<Str, Option<Node>>>,
-    filters: Mutex<Option<Filters>>,
+    filters: Mutex<Option<Converter>>,
     ignores: Mutex<Option<gix::worktree::Stack>>,
 }
 
@@ -75,7 +75,7 @@ impl Worktree {
                 ) =>
             {
                 return Ok(staged
-                    .filter(|file| file.standing == Standing::Sparse)
+                    .filter(|file| file.tracking == Tracking::Sparse)
                     .map(|file| file.node));
             }
             other => other.context(|| format!("cannot read {path}"))?,
@@ -89,7 +89,7 @@ impl Worktree {
                 }));
             }
             Some(Staged {
-                standing: Standing::CheckedOut(stat),
+                tracking: Tracking::CheckedOut(stat),
                 node,
                 ..
             }) if Stat::from_fs(&metadata).is_ok_and(|now| stat.matches(&now, STAT))

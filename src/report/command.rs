@@ -52,10 +52,19 @@ impl fmt::Display for Command {
                 fact,
                 change: Some(change),
             } => write!(f, "edit {} {change}", word(fact)),
+            Self::Explain => write!(f, "explain"),
+            Self::Help { command: None } => write!(f, "-h"),
+            Self::Help {
+                command: Some(name),
+            } => write!(f, "{name} -h"),
+            Self::Init => write!(f, "init"),
+            Self::InitAgent => write!(f, "init --agent"),
             Self::List => write!(f, "list"),
             Self::Log { fact } => write!(f, "log {}", word(fact)),
+            Self::ManInstall => write!(f, "man --install"),
             Self::PolicyEdit => write!(f, "policy edit"),
             Self::PolicySet => write!(f, "policy set FILE"),
+            Self::PolicyShowBuiltIn => write!(f, "policy show --built-in"),
             Self::Refresh { fact, flag } => {
                 let flag = match flag {
                     None => "",
@@ -68,15 +77,19 @@ impl fmt::Display for Command {
             }
             Self::Restore { fact } => write!(f, "restore {}", word(fact)),
             Self::Retire { fact } => write!(f, "retire {} -m WHY", word(fact)),
+            Self::Scan => write!(f, "scan"),
             Self::Show { fact } => write!(f, "show {}", word(fact)),
             Self::Sync => write!(f, "sync"),
+            Self::SyncAdopt => write!(f, "sync --adopt URL"),
             Self::SyncFetch { from, base } => write!(
                 f,
                 "sync --no-push{}{}",
                 optional("--base ", base),
                 optional("", from)
             ),
+            Self::SyncWith { remote } => write!(f, "sync {}", word(remote)),
             Self::Verify { fact } => write!(f, "verify{}", optional("", fact)),
+            Self::VerifyRev => write!(f, "verify --rev REF"),
         }
     }
 }

@@ -28,6 +28,7 @@ use compact_str::CompactString;
 use serde::{Deserialize, Serialize};
 
 use crate::filetype::FileType;
+pub use crate::text::FILE_LIMIT;
 use crate::text::{brief, line_of, quoted, visible};
 use crate::{Error, Result};
 use lines::Lines;
@@ -35,7 +36,6 @@ pub use pattern::captures;
 use symbol::{Language, Symbols};
 use tree::Tree;
 
-pub const FILE_LIMIT: usize = 64 << 20;
 pub const VALUE_LIMIT: usize = 64 << 10;
 pub const NESTING_LIMIT: usize = 128;
 /// The longest key, pattern or symbol name.

@@ -2,9 +2,9 @@
 //! out and fetching whatever stops it.
 
 use super::Peer;
-use super::exchange::{failure, fetching};
+use super::exchange::failure;
 use crate::ledger::{Ledger, Source};
-use crate::repo::{Oid, Repo, Revision};
+use crate::repo::{Extent, Oid, Repo, Revision};
 use crate::verify::{self, Request};
 use crate::{Error, Result};
 
@@ -44,7 +44,7 @@ pub fn for_verdict(repo: &Repo, sources: &[Peer], base: Option<&str>) -> Result<
             .transpose()?
             .flatten();
         let tips: Vec<Oid> = base_tip.into_iter().chain([head]).collect();
-        let mut wanted = cut_roots(&repo, &tips, None)?;
+        let mut wanted = repo.cut_roots(&tips, None)?;
         let doubtful = match merge_base {
             Some(found) => hiding_a_later_base(&repo, &tips, found)?,
             None => wanted.iter().copied().filter(|_| base.is_some()).collect(),
@@ -75,28 +75,12 @@ pub fn for_verdict(repo: &Repo, sources: &[Peer], base: Option<&str>) -> Result<
     }
 }
 
-/// The commits in the history of `tips`, and not of `hidden`, whose parents this clone lacks.
-pub fn cut_roots(repo: &Repo, tips: &[Oid], hidden: Option<Oid>) -> Result<Vec<Oid>> {
-    if repo.shallow_boundary().is_empty() {
-        return Ok(Vec::new());
-    }
-    let revisions = (tips.iter().map(|tip| format!("{tip}\n")))
-        .chain(hidden.map(|hidden| format!("^{hidden}\n")));
-    let listing = repo.git(["rev-list", "--max-parents=0", "--stdin"]);
-    let roots = listing.input(revisions.collect::<String>()).run()?;
-    let mut cut = Vec::new();
-    for root in roots.lines().filter_map(Oid::parse) {
-        cut.extend(repo.commit(root)?.cut.then_some(root));
-    }
-    Ok(cut)
-}
-
 /// The first common ancestor that a shallow clone sees may not be the latest.
 fn hiding_a_later_base(repo: &Repo, tips: &[Oid], found: Oid) -> Result<Vec<Oid>> {
     let mut hiding = Vec::new();
     if !tips.contains(&found) {
         let since = repo.commit(found)?.time;
-        for root in cut_roots(repo, tips, Some(found))? {
+        for root in repo.cut_roots(tips, Some(found))? {
             hiding.extend((repo.commit(root)?.time >= since).then_some(root));
         }
     }
@@ -106,39 +90,32 @@ fn hiding_a_later_base(repo: &Repo, tips: &[Oid], found: Oid) -> Result<Vec<Oid>
 /// Asking for the cut commits themselves works wherever `HEAD` is: ahead of the remote, or detached
 /// at a pull request's merge that no branch holds.
 fn deepen(repo: &Repo, sources: &[Peer], cut: &[Oid], depth: u32) -> Result<()> {
-    let by_id = cut
-        .iter()
-        .map(Oid::to_string)
-        .collect::<Vec<_>>()
-        .join("\n");
+    let by_id: Vec<_> = cut.iter().map(Oid::to_string).collect();
     // A server that speaks only the first protocol gives nothing by id.
     let ways = [
-        (format!("--depth={depth}"), by_id.as_str()),
-        (format!("--deepen={depth}"), "HEAD"),
+        (Extent::Depth(depth), &by_id[..]),
+        (Extent::Deepen(depth), &["HEAD".to_owned()]),
     ];
-    let attempts = ways.iter().flat_map(|(flag, wanted)| {
-        sources
-            .iter()
-            .map(move |peer| (peer, flag.as_str(), *wanted))
-    });
-    first_that_works(repo, "fetch history from", attempts)
+    first_that_works(repo, "fetch history from", sources, &ways)
 }
 
-fn first_that_works<'a>(
+fn first_that_works(
     repo: &Repo,
     doing: &str,
-    attempts: impl Iterator<Item = (&'a Peer, &'a str, &'a str)>,
+    sources: &[Peer],
+    ways: &[(Extent, &[String])],
 ) -> Result<()> {
     let mut first: Option<Error> = None;
-    for (peer, flag, wanted) in attempts {
-        let output = fetching(repo, peer, &["--no-prune", flag], wanted).output()?;
-        if output.status.success() {
-            return Ok(());
+    for (extent, wanted) in ways {
+        for peer in sources {
+            let Err(failed) = repo.fetch(&peer.address, wanted, *extent)? else {
+                return Ok(());
+            };
+            first.get_or_insert_with(|| failure(doing, peer, &failed));
         }
-        first.get_or_insert_with(|| failure(doing, peer, &output));
     }
     first.map_or(Ok(()), |error| {
-        Err(error.with_help("the ledger itself is in sync; mend what git says, and run this again"))
+        Err(error.with_help("the ledger itself is in sync; fix what git says, and run this again"))
     })
 }
 
@@ -148,12 +125,14 @@ fn fetch_base(repo: &Repo, sources: &[Peer], base: &str) -> Result<()> {
         return Ok(());
     }
     let depth = match repo.shallow_boundary().is_empty() {
-        true => "--quiet",
-        false => "--depth=1",
+        true => Extent::Usual,
+        false => Extent::Depth(1),
+    };
+    let fetch = |sources: &[Peer], wanted: String| {
+        first_that_works(repo, "fetch the base from", sources, &[(depth, &[wanted])])
     };
     if Oid::parse(base).is_some() {
-        let attempts = sources.iter().map(|peer| (peer, depth, base));
-        return first_that_works(repo, "fetch the base from", attempts);
+        return fetch(sources, base.to_owned());
     }
     let name = base.strip_prefix("refs/remotes/").unwrap_or(base);
     let name = name.split(['~', '^']).next().unwrap_or(name);
@@ -168,8 +147,7 @@ fn fetch_base(repo: &Repo, sources: &[Peer], base: &str) -> Result<()> {
                 .iter()
                 .find(|peer| peer.remote.as_ref() == Some(&remote));
             let peer = typed.cloned().unwrap_or_else(|| Peer::remote(&remote));
-            let attempts = [(&peer, depth, refspec.as_str())].into_iter();
-            return first_that_works(repo, "fetch the base from", attempts);
+            return fetch(&[peer], refspec);
         }
     }
     let help = "give a full commit id, or a remote's branch as REMOTE/BRANCH";
@@ -194,18 +172,8 @@ fn list_tags(repo: &Repo, peer: &Peer) -> Result<Vec<(String, Oid)>> {
     if peer.is_fork() {
         return Ok(Vec::new());
     }
-    let output = repo
-        .git(["ls-remote", "--tags", "--", &peer.address])
-        .output()?;
-    if !output.status.success() {
-        return Err(failure("list the tags of", peer, &output));
-    }
-    let listed = String::from_utf8_lossy(&output.stdout);
-    let tags = listed.lines().filter_map(|line| {
-        let (id, name) = line.split_once('\t')?;
-        Some((name.trim_end_matches("^{}").to_owned(), Oid::parse(id)?))
-    });
-    Ok(tags.collect())
+    let listed = repo.remote_tags(&peer.address)?;
+    listed.map_err(|failed| failure("list the tags of", peer, &failed))
 }
 
 /// Only the tags of commits that are here: any other would bring its whole history.
@@ -218,7 +186,11 @@ fn fetch_tags(repo: &Repo, peer: &Peer, tags: &[(String, Oid)]) -> Result<()> {
         .iter()
         .filter(|(name, id)| !here.contains_key(name) && repo.has(*id));
     let refspecs: Vec<_> = wanted.map(|(name, _)| format!("{name}:{name}")).collect();
-    let joined = refspecs.join("\n");
-    let attempts = (!joined.is_empty()).then_some((peer, "--quiet", joined.as_str()));
-    first_that_works(repo, "fetch tags from", attempts.into_iter())
+    let way = (!refspecs.is_empty()).then_some((Extent::Usual, &refspecs[..]));
+    first_that_works(
+        repo,
+        "fetch tags from",
+        std::slice::from_ref(peer),
+        way.as_slice(),
+    )
 }

@@ -6,6 +6,7 @@ use std::io::{Read, Write};
 
 use super::exchange::{RACES, absorb, crowded, fetch, offer, pause};
 use super::{Peer, default_remote, synced_remotes};
+use crate::command::Command;
 use crate::digest::Digest;
 use crate::error::Context;
 use crate::ledger::notes::Tips;
@@ -15,7 +16,7 @@ use crate::record::{
     Attention, Cite, Draft, Runner, Spec, Written, cite, plan_add, series_of, transact,
 };
 use crate::repo::{Oid, Repo};
-use crate::text::{brief, quoted};
+use crate::text::brief;
 use crate::{Error, Result};
 
 #[derive(Debug)]
@@ -51,7 +52,7 @@ pub fn mint(repo: &Repo, series: &str, spec: &Spec, runner: &Runner) -> Result<M
         Some(peer) => {
             let mut offers = Offers::open(repo, Digest::of(format!("{series} {spec:?}")))?;
             fetch(repo, &peer).map_err(|error| {
-                error.with_help("a number comes from the remote, so none was taken: mend what git says, and run this again")
+                error.with_help("a number comes from the remote, so none was taken: fix what git says, and run this again")
             })?;
             let repo = &repo.reopen()?;
             let earlier = offers.accepted(repo)?;
@@ -83,7 +84,12 @@ fn place_markers(repo: &Repo, spec: &Spec, written: &mut Written) {
                 fact: name.clone(),
                 place: None,
                 message: why.message().to_owned(),
-                help: format!("git fact cite {name} {}", quoted(&repo.typed_path(doc))),
+                help: Command::Cite {
+                    fact: name.clone(),
+                    doc: repo.typed_path(doc).into(),
+                    line: None,
+                }
+                .to_string(),
             }),
         }
     }

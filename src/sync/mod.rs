@@ -9,14 +9,14 @@ pub use exchange::{absorb, fetch, publish, unpublished};
 pub use mint::{Minted, mint};
 pub use peer::{Peer, default_remote, forget_remotes, synced_remotes};
 
+use crate::command::Command;
 use crate::ledger::notes::{self, Tips};
 use crate::ledger::{Entry, Ledger};
 use crate::repo::Repo;
-use crate::text::quoted;
 use crate::{Error, Result};
 
 #[derive(Debug, Default)]
-pub struct Request {
+pub struct SyncOptions {
     /// A remote or a URL, as typed.
     pub with: Option<String>,
     pub push: bool,
@@ -38,7 +38,7 @@ pub struct Synced {
 pub struct Exchange {
     pub peer: Peer,
     pub received: Vec<Entry>,
-    /// What the peer lacked: sent, if the request was to push.
+    /// What the peer lacked: sent, if that was asked for.
     pub lacked: Vec<Entry>,
     pub pushed: bool,
 }
@@ -48,14 +48,14 @@ pub fn entries(count: usize) -> String {
     format!("{count} {}", if count == 1 { "entry" } else { "entries" })
 }
 
-pub fn sync(repo: &Repo, request: &Request) -> Result<Synced> {
+pub fn sync(repo: &Repo, options: &SyncOptions) -> Result<Synced> {
     let repo = &repo.reopen()?;
-    let peer = match &request.with {
+    let peer = match &options.with {
         Some(typed) => Some(Peer::named(repo, typed)?),
         None => default_remote(repo)?,
     };
     let Some(peer) = peer else {
-        if request.push {
+        if options.push {
             return Err(Error::new("there is no remote to sync with")
                 .with_help("git remote add origin URL"));
         }
@@ -64,19 +64,19 @@ pub fn sync(repo: &Repo, request: &Request) -> Result<Synced> {
     };
     let mut synced = Synced::default();
     let mut sources = vec![peer.clone()];
-    let last = if peer.is_fork() && request.adopt {
+    let last = if peer.is_fork() && options.adopt {
         synced.exchanges.push(adopt(repo, peer)?);
-        let team = default_remote(repo)?.filter(|_| request.push);
+        let team = default_remote(repo)?.filter(|_| options.push);
         team.map(|team| exchange(repo, team, true)).transpose()?
     } else {
-        Some(exchange(repo, peer, request.push)?)
+        Some(exchange(repo, peer, options.push)?)
     };
     synced.exchanges.extend(last);
     if sources[0].is_fork() {
         // The team's remote first: a fork may be deleted, and its tags are not the team's.
         sources.splice(0..0, default_remote(repo).ok().flatten());
     }
-    synced.notices = complete::for_verdict(repo, &sources, request.base.as_deref())?;
+    synced.notices = complete::for_verdict(repo, &sources, options.base.as_deref())?;
     if Tips::read(repo)?.trusted().is_empty() {
         // In a clone of one's own fork, the facts are likely to be upstream.
         let asked = |remote: &String| {
@@ -86,7 +86,11 @@ pub fn sync(repo: &Repo, request: &Request) -> Result<Synced> {
         };
         let others = repo.remotes().into_iter().filter(|remote| !asked(remote));
         synced.notices.extend(others.take(1).map(|other| {
-            format!("no ledger was found; if the team's is on another remote: git fact sync --no-push {}", quoted(&other))
+            let fetch = Command::SyncFetch {
+                from: Some(other.into()),
+                base: None,
+            };
+            format!("no ledger was found; if the team's is on another remote: {fetch}")
         }));
     }
     Ok(synced)
@@ -125,8 +129,7 @@ fn adopt(repo: &Repo, fork: Peer) -> Result<Exchange> {
     let taken = Ledger::beyond(repo, theirs.as_slice(), &Tips::read(repo)?.trusted())?;
     absorb(repo, theirs)?;
     if let Some(tip) = theirs {
-        repo.git(["update-ref", "-d", &fork.tracking, &tip.to_string()])
-            .run()?;
+        repo.delete_ref(&fork.tracking, tip)?;
     }
     Ok(Exchange {
         peer: fork,

@@ -70,10 +70,8 @@ impl Peer {
             return Ok(());
         }
         let _lock = repo.lock_writers()?;
-        // Replacing mends the one that `git remote rename` leaves under the old name.
-        repo.git(["config", "--local", "--replace-all", &key, &refspec, OURS])
-            .run()
-            .map(drop)
+        // Replacing fixes the one that `git remote rename` leaves under the old name.
+        repo.replace_config(&key, OURS, &refspec)
     }
 }
 
@@ -127,9 +125,7 @@ pub fn forget_remotes(repo: &Repo) -> Result<Vec<String>> {
     let mut remotes = repo.remotes();
     remotes.retain(|remote| notes::is_fetched_by_git(repo, remote));
     for remote in &remotes {
-        let key = format!("remote.{remote}.fetch");
-        repo.git(["config", "--local", "--unset-all", &key, OURS])
-            .run()?;
+        repo.unset_config(&format!("remote.{remote}.fetch"), OURS)?;
     }
     Ok(remotes)
 }

@@ -30,13 +30,13 @@ pub(super) struct Tally {
 /// Counts one transcript under one set of choices.
 pub(super) struct Counter<'a> {
     choices: Choices,
-    watches: Vec<Watch<'a>>,
+    watches: Vec<Follower<'a>>,
     /// The latest step, which the next may yet join.
     open: Option<Step>,
     steps: usize,
 }
 
-struct Watch<'a> {
+struct Follower<'a> {
     expectation: &'a Expectation,
     tally: Tally,
     last_response: Option<usize>,
@@ -51,7 +51,7 @@ pub(super) fn horizon(expectation: &Expectation) -> usize {
 
 impl<'a> Counter<'a> {
     pub fn new(expectations: &'a [Expectation], choices: Choices) -> Self {
-        let watch = |expectation| Watch {
+        let watch = |expectation| Follower {
             expectation,
             tally: Tally::default(),
             last_response: None,
@@ -82,7 +82,7 @@ impl<'a> Counter<'a> {
     /// One tally for each expectation.
     pub fn finish(mut self) -> impl Iterator<Item = Tally> {
         self.close();
-        self.watches.into_iter().map(Watch::finish)
+        self.watches.into_iter().map(Follower::finish)
     }
 
     fn close(&mut self) {
@@ -94,7 +94,7 @@ impl<'a> Counter<'a> {
     }
 }
 
-impl Watch<'_> {
+impl Follower<'_> {
     fn see(&mut self, step: &Step, now: usize, in_scope: bool, choices: Choices) {
         let rule = self.expectation;
         let has = |tag| step.tags.contains(&tag);

@@ -11,7 +11,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 pub use count::Choices;
 pub use rate::{MINIMUM_SAMPLE, Rate};
-pub use report::{Action, Habit, Report, Sensitivity, Status};
+pub use report::{ActionCount, AdherenceReport, Habit, HabitStatus, Sensitivity};
 
 use super::transcript::{self, Coverage};
 use crate::Result;
@@ -26,7 +26,7 @@ const MOST_READERS: usize = 4;
 const SAMPLE_PATHS: usize = 3;
 
 #[derive(Debug, Clone, Copy)]
-pub struct Options<'a> {
+pub struct AdherenceOptions<'a> {
     pub transcripts: &'a Path,
     /// What the transcripts' paths are made relative to.
     pub root: Option<&'a Path>,
@@ -59,7 +59,11 @@ struct Uses {
 }
 
 /// `blocks` are the guard's, by rule. They are shown beside the rates and never enter one.
-pub fn measure(rules: &Ruleset, options: Options, blocks: BTreeMap<String, u64>) -> Result<Report> {
+pub fn measure(
+    rules: &Ruleset,
+    options: AdherenceOptions,
+    blocks: BTreeMap<String, u64>,
+) -> Result<AdherenceReport> {
     let mut totals = Totals::default();
     let folder = options.transcripts;
     let files = transcript::files(folder, options.subagents, &mut totals.coverage)
@@ -93,7 +97,7 @@ pub fn measure(rules: &Ruleset, options: Options, blocks: BTreeMap<String, u64>)
     Ok(report::build(rules, &options, totals, blocks))
 }
 
-impl Options<'_> {
+impl AdherenceOptions<'_> {
     /// The choices as made; for the sensitivity view, then each of the two reversed.
     fn variants(&self) -> Vec<Choices> {
         let mut variants = vec![self.choices; if self.views.sensitivity { 3 } else { 1 }];
@@ -105,7 +109,7 @@ impl Options<'_> {
     }
 }
 
-fn read(file: &Path, rules: &Ruleset, options: &Options) -> Totals {
+fn read(file: &Path, rules: &Ruleset, options: &AdherenceOptions) -> Totals {
     let counter = |choices| Counter::new(rules.expectations(), choices);
     let mut counters: Vec<_> = options.variants().into_iter().map(counter).collect();
     let mut totals = Totals::default();

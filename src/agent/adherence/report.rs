@@ -1,6 +1,6 @@
 //! The measurement as typed views. Serialised, it is the output of `adherence --json`.
 //!
-//! Only [`Action::sample_paths`] holds text from a transcript.
+//! Only [`ActionCount::sample_paths`] holds text from a transcript.
 
 use std::collections::BTreeMap;
 
@@ -9,7 +9,7 @@ use serde::Serialize;
 
 use super::count::{TRANSCRIPT_MINIMUMS, Tally, horizon};
 use super::rate::{Rate, rounded};
-use super::{Choices, Options, Totals, Views};
+use super::{AdherenceOptions, Choices, Totals, Views};
 use crate::agent::transcript::Coverage;
 use crate::policy::{Expectation, Order, Ruleset};
 use crate::record::Observation;
@@ -17,7 +17,7 @@ use crate::record::Observation;
 const MOST_CURVE_POINTS: usize = 40;
 
 #[derive(Debug, Serialize)]
-pub struct Report {
+pub struct AdherenceReport {
     version: u32,
     pub rules: Vec<Habit>,
     pub transcripts: Coverage,
@@ -26,7 +26,7 @@ pub struct Report {
     pub subagents: bool,
     pub guard_blocks: BTreeMap<String, u64>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub actions: Option<Vec<Action>>,
+    pub actions: Option<Vec<ActionCount>>,
 }
 
 #[derive(Debug, Serialize)]
@@ -34,7 +34,7 @@ pub struct Habit {
     pub name: String,
     #[serde(flatten)]
     pub rate: Rate,
-    pub status: Status,
+    pub status: HabitStatus,
     /// Such as "test after write-code within 6".
     pub expects: String,
     pub because: String,
@@ -54,7 +54,7 @@ pub struct Habit {
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Status {
+pub enum HabitStatus {
     Measured,
     UnderMin,
     NoOccasions,
@@ -81,24 +81,24 @@ pub struct Sensitivity {
     pub choice: &'static str,
     /// From the lowest rate to the highest, in percentage points.
     pub spread: Option<f64>,
-    pub settings: Vec<Setting>,
+    pub settings: Vec<Variation>,
 }
 
 #[derive(Debug, Serialize)]
-pub struct Setting {
+pub struct Variation {
     pub setting: String,
     #[serde(flatten)]
     pub rate: Rate,
 }
 
 #[derive(Debug, Serialize)]
-pub struct Action {
+pub struct ActionCount {
     pub tag: String,
     pub calls: u64,
     pub sample_paths: Vec<String>,
 }
 
-impl Report {
+impl AdherenceReport {
     /// Each rate that is known, with all that is needed to read it rightly.
     pub fn observations(&self) -> Vec<Observation> {
         let choices = [
@@ -146,10 +146,10 @@ impl Report {
 
 pub(super) fn build(
     rules: &Ruleset,
-    options: &Options,
+    options: &AdherenceOptions,
     mut totals: Totals,
     guard_blocks: BTreeMap<String, u64>,
-) -> Report {
+) -> AdherenceReport {
     let habits = rules.expectations().iter().enumerate().map(|(at, rule)| {
         let variants = options.variants().into_iter().enumerate();
         let mut take = |variant| totals.tallies.remove(&(variant, at)).unwrap_or_default();
@@ -157,14 +157,14 @@ pub(super) fn build(
         habit(rules, rule, &tallies, options.views)
     });
     let habits = habits.collect();
-    let actions = totals.uses.into_iter().map(|(tag, uses)| Action {
+    let actions = totals.uses.into_iter().map(|(tag, uses)| ActionCount {
         tag: rules.tag_name(tag).to_owned(),
         calls: uses.calls,
         sample_paths: uses.paths.into_iter().collect(),
     });
     let mut actions: Vec<_> = actions.collect();
     actions.sort_by_key(|action| std::cmp::Reverse(action.calls));
-    Report {
+    AdherenceReport {
         version: 1,
         rules: habits,
         transcripts: totals.coverage,
@@ -186,10 +186,10 @@ fn habit(rules: &Ruleset, rule: &Expectation, tallies: &[(Choices, Tally)], view
         name: rule.name.clone(),
         rate,
         status: match rule.min {
-            _ if rate.occasions == 0 => Status::NoOccasions,
-            _ if !tally.response_seen => Status::ResponseNeverSeen,
-            Some(min) if rate.is_under(min) => Status::UnderMin,
-            _ => Status::Measured,
+            _ if rate.occasions == 0 => HabitStatus::NoOccasions,
+            _ if !tally.response_seen => HabitStatus::ResponseNeverSeen,
+            Some(min) if rate.is_under(min) => HabitStatus::UnderMin,
+            _ => HabitStatus::Measured,
         },
         expects: spelled(rules, rule),
         because: rule.because.clone(),
@@ -284,7 +284,7 @@ fn sensitivity(
 ) -> Sensitivity {
     let settings = rates
         .into_iter()
-        .map(|(setting, rate)| Setting { setting, rate });
+        .map(|(setting, rate)| Variation { setting, rate });
     let settings: Vec<_> = settings.collect();
     let known = || settings.iter().filter_map(|setting| setting.rate.rate);
     let ends = known().reduce(f64::max).zip(known().reduce(f64::min));

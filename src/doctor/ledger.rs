@@ -1,0 +1,92 @@
+//! The ledger's lines and refs, and facts that no check reaches.
+
+use super::Diagnosis;
+use crate::command::Command;
+use crate::ledger::notes::{self, Tips};
+use crate::ledger::{Ledger, utc_day};
+use crate::repo::{Repo, Revision};
+use crate::text::{brief, counted, quoted};
+use crate::verify::{self, Request, Status};
+use crate::{Error, Result, sync};
+
+/// A branch that has gone this long without a merge or a new entry has likely been abandoned.
+const LONG_ELSEWHERE_DAYS: i32 = 30;
+
+pub fn lines(repo: &Repo, ledger: &Ledger) -> Result<Vec<Diagnosis>> {
+    let fixable = |message: &str| Error::new(message).suggest("", Command::DoctorFix);
+    let mut found = vec![match &ledger.damaged()[..] {
+        [] => {
+            let facts = counted(ledger.facts().count(), "fact");
+            let entries = sync::entries(ledger.entries().len());
+            Diagnosis::ok("ledger", format!("{facts}, {entries}, no damaged line"))
+        }
+        damaged @ [first, ..] => {
+            let message = format!(
+                "{}, the first in the note on {}: {}",
+                counted(damaged.len(), "damaged line"),
+                first.on.short(),
+                brief(&first.reason)
+            );
+            Diagnosis::error("ledger", fixable(&message))
+        }
+    }];
+    if let Some(tip) = ledger.local_tip
+        && !notes::is_whole(repo, tip)?
+    {
+        let message = "plain git wrote the ledger last, so `git notes` may not show every line";
+        found.push(Diagnosis::warning("ledger", fixable(message)));
+    }
+    Ok(found)
+}
+
+pub fn forks(repo: &Repo) -> Result<Vec<Diagnosis>> {
+    let tips = Tips::read(repo)?;
+    let refs = repo.refs("refs/notes/forks/")?.into_iter();
+    let forks = refs.filter(|(_, id)| tips.forks.contains(id));
+    let found = forks.map(|(name, _)| {
+        let problem = Error::new("a fork's attestations count in this clone, and in no other")
+            .with_help(format!("drop them: git update-ref -d {}", quoted(&name)))
+            .suggest("take them in", Command::SyncAdopt);
+        Diagnosis::warning("forks", problem)
+    });
+    Ok(found.collect())
+}
+
+pub fn elsewhere(repo: &Repo, ledger: &Ledger) -> Result<Vec<Diagnosis>> {
+    let request = Request::new(Revision::Head);
+    let report = verify::verify(repo, ledger, &request)?;
+    let is_old = |name: &&str| {
+        let last = ledger.named(name).iter().map(|entry| entry.at).max();
+        last.is_some_and(|last| (request.today - utc_day(last)).get_days() > LONG_ELSEWHERE_DAYS)
+    };
+    let away = report
+        .facts
+        .iter()
+        .filter(|fact| fact.status == Status::Elsewhere);
+    let old: Vec<&str> = away.map(|fact| fact.id.as_str()).filter(is_old).collect();
+    let Some(&first) = old.first() else {
+        let message = "no fact has waited long on another branch";
+        return Ok(vec![Diagnosis::ok("branches", message)]);
+    };
+    let problem = Error::new(format!(
+        "{} elsewhere for over {LONG_ELSEWHERE_DAYS} days, and so unchecked here: {}",
+        counted(old.len(), "fact"),
+        brief(&old.join(", "))
+    ))
+    .with_help("merge its branch")
+    .suggest("retire it", Command::Retire { fact: first.into() });
+    Ok(vec![Diagnosis::warning("branches", problem)])
+}
+
+pub fn locks(repo: &Repo) -> Vec<Diagnosis> {
+    let remotes = repo.remotes();
+    let tracking = remotes.iter().map(|remote| notes::tracking_ref(remote));
+    let refs = tracking.chain([notes::LOCAL.to_owned()]);
+    let mut errors: Vec<Error> = refs.filter_map(|name| repo.leftover_lock(&name)).collect();
+    // Reftable has one lock for all refs.
+    errors.dedup_by(|one, two| one.help() == two.help());
+    let found = errors.into_iter();
+    found
+        .map(|error| Diagnosis::error("locks", error))
+        .collect()
+}
