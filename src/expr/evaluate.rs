@@ -140,8 +140,17 @@ impl Run<'_> {
         let truth = |side: &Side| self.at(&side.range, side.value.truth());
         let is_word =
             |side: &Side| matches!(side.value, Value::Text(_)) && side.value.number().is_err();
+        let version = |side: &Side| self.at(&side.range, side.value.version());
+        let has_version = left.value.is_version() || right.value.is_version();
+        let order = || -> Result<_> {
+            Ok(match has_version {
+                true => version(left)?.cmp(&version(right)?),
+                false => number(left)?.cmp(&number(right)?),
+            })
+        };
         let is_equal = || -> Result<bool> {
             Ok(match (&left.value, &right.value) {
+                _ if has_version => order()?.is_eq(),
                 (Value::List(a), Value::List(b)) => a == b,
                 (Value::Number(_), _) | (_, Value::Number(_)) => number(left)? == number(right)?,
                 (Value::Bool(_), _) | (_, Value::Bool(_)) => truth(left)? == truth(right)?,
@@ -152,10 +161,10 @@ impl Run<'_> {
             Operator::And | Operator::Or => return truth(right).map(Value::Bool),
             Operator::Equal => return is_equal().map(Value::Bool),
             Operator::Unequal => return Ok(Value::Bool(!is_equal()?)),
-            Operator::Less => return Ok(Value::Bool(number(left)? < number(right)?)),
-            Operator::AtMost => return Ok(Value::Bool(number(left)? <= number(right)?)),
-            Operator::Greater => return Ok(Value::Bool(number(left)? > number(right)?)),
-            Operator::AtLeast => return Ok(Value::Bool(number(left)? >= number(right)?)),
+            Operator::Less => return Ok(Value::Bool(order()?.is_lt())),
+            Operator::AtMost => return Ok(Value::Bool(order()?.is_le())),
+            Operator::Greater => return Ok(Value::Bool(order()?.is_gt())),
+            Operator::AtLeast => return Ok(Value::Bool(order()?.is_ge())),
             // A number beside a word is an error: a cost that became "n/a" must not be joined on.
             Operator::Plus
                 if left.is_quoted || right.is_quoted || (is_word(left) && is_word(right)) =>

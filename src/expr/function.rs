@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::fmt;
 
-use super::{Reader, Value};
+use super::{Reader, Value, Version};
 use crate::number::{Number, Undefined};
 use crate::text::{brief, counted, nearest};
 use crate::{Error, Result};
@@ -33,9 +33,10 @@ pub(super) enum Function {
     Contains,
     Same,
     InHistory,
+    Version,
 }
 
-const SIGNATURES: [(Function, &str, &str); 19] = [
+const SIGNATURES: [(Function, &str, &str); 20] = [
     (Function::Round, "round", "x, places"),
     (Function::Min, "min", "x…"),
     (Function::Max, "max", "x…"),
@@ -55,6 +56,7 @@ const SIGNATURES: [(Function, &str, &str); 19] = [
     (Function::Contains, "contains", "list, x"),
     (Function::Same, "same", "a, b"),
     (Function::InHistory, "in_history", "commit"),
+    (Function::Version, "version", "x"),
 ];
 
 pub(super) struct Signature {
@@ -101,6 +103,7 @@ impl Function {
     pub fn call(self, arguments: &[Value], reader: &dyn Reader) -> Result<Value> {
         let text = |at: usize| arguments[at].text();
         let list = |at: usize| arguments[at].list();
+        let numbers = || items(arguments, Value::number);
         let empty = || Error::new("the list is empty");
         Ok(match self {
             Self::Round => {
@@ -112,11 +115,22 @@ impl Function {
                     places.ok_or_else(|| Error::new("places are a whole number from -30 to 30"))?;
                 Value::Number(arguments[0].number()?.rounded(places))
             }
-            Self::Min => Value::Number(numbers(arguments)?.into_iter().min().ok_or_else(empty)?),
-            Self::Max => Value::Number(numbers(arguments)?.into_iter().max().ok_or_else(empty)?),
+            Self::Version => Value::Version(arguments[0].version()?),
+            Self::Min | Self::Max if arguments.iter().any(Value::is_version) => {
+                let mut versions = items(arguments, Value::version)?;
+                versions.sort();
+                let at = if self == Self::Min {
+                    0
+                } else {
+                    versions.len() - 1
+                };
+                Value::Version(versions.swap_remove(at))
+            }
+            Self::Min => Value::Number(numbers()?.into_iter().min().ok_or_else(empty)?),
+            Self::Max => Value::Number(numbers()?.into_iter().max().ok_or_else(empty)?),
             Self::Abs => Value::Number(arguments[0].number()?.abs()),
             Self::Sum => Value::Number(
-                numbers(arguments)?
+                numbers()?
                     .iter()
                     .try_fold(Number::from(0), |sum, x| sum.plus(x))?,
             ),
@@ -208,20 +222,13 @@ fn stem(path: &str) -> &str {
         .unwrap_or(name)
 }
 
-/// The arguments as numbers, with a list standing for its items.
-fn numbers(arguments: &[Value]) -> Result<Vec<Number>> {
-    let mut numbers = Vec::new();
-    for argument in arguments {
-        match argument {
-            Value::List(items) => {
-                for item in items {
-                    numbers.push(Value::Text(item.clone()).number()?);
-                }
-            }
-            other => numbers.push(other.number()?),
-        }
-    }
-    Ok(numbers)
+/// The arguments as one kind of value, with a list standing for its items.
+fn items<T>(arguments: &[Value], read: fn(&Value) -> Result<T>) -> Result<Vec<T>> {
+    let each = arguments.iter().flat_map(|argument| match argument {
+        Value::List(items) => items.iter().cloned().map(Value::Text).collect(),
+        other => vec![other.clone()],
+    });
+    each.map(|value| read(&value)).collect()
 }
 
 fn replace(value: &Value, old: &str, new: &str) -> Result<Value> {
@@ -291,8 +298,27 @@ impl Value {
             Self::List(_) => Err(self
                 .is_not("a number")
                 .with_help("count() gives a list's size, and sum() its total")),
-            Self::Bool(_) => Err(self.is_not("a number")),
+            Self::Bool(_) | Self::Version(_) => Err(self.is_not("a number")),
         }
+    }
+
+    pub(super) fn is_version(&self) -> bool {
+        matches!(self, Self::Version(_))
+    }
+
+    pub(super) fn version(&self) -> Result<Box<Version>> {
+        let text = self.text()?;
+        if matches!(self, Self::Number(_)) && text.contains('.') {
+            return Err(
+                Error::new(format!("{text} is a number, and as one 1.10 equals 1.1"))
+                    .with_help("put a version in quotes"),
+            );
+        }
+        Version::parse(&text).map(Box::new).ok_or_else(|| {
+            self.is_not("a version").with_help(
+                "a version is like 1.2, v1.2.3, 1.2.3-rc.1 or 1.2rc1; replace() takes other text off",
+            )
+        })
     }
 
     pub(super) fn text(&self) -> Result<String> {

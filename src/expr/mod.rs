@@ -5,6 +5,7 @@
 mod evaluate;
 mod function;
 mod parse;
+mod version;
 
 #[cfg(test)]
 mod tests;
@@ -15,6 +16,7 @@ use std::ops::Range;
 use crate::number::Number;
 use crate::{Error, Result};
 use function::Function;
+pub use version::Version;
 
 /// What an expression can ask of the ledger and of one revision.
 pub trait Reader {
@@ -33,6 +35,7 @@ pub trait Reader {
 pub enum Value {
     Text(String),
     Number(Number),
+    Version(Box<Version>),
     Bool(bool),
     List(Vec<String>),
 }
@@ -42,6 +45,7 @@ impl fmt::Display for Value {
         match self {
             Self::Text(text) => f.write_str(text),
             Self::Number(number) => number.fmt(f),
+            Self::Version(version) => f.write_str(&version.spelling),
             Self::Bool(truth) => truth.fmt(f),
             Self::List(items) => f.write_str(&items.join(", ")),
         }

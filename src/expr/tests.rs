@@ -101,6 +101,32 @@ fn values_are_exact_and_text_until_a_number_is_needed() {
 }
 
 #[test]
+fn versions_are_ordered_as_they_are_released() {
+    let rising = "0.9 1.0.dev2 1.0.0-1 1.0.0-alpha 1.0a1 1.0.0-alpha.beta 1.0.0-beta.2 1.0b11 \
+        1.0.0-rc9 v1.0.0-RC10 1 1.0.post1 1.0.0.1 1.9 V1.10 10";
+    let rising: Vec<_> = rising.split(' ').collect();
+    for pair in rising.windows(2) {
+        let source = format!(r#"version("{}") < version("{}")"#, pair[0], pair[1]);
+        assert_eq!(outcome(&source).value, Value::Bool(true), "{source}");
+    }
+    for (source, value) in [
+        (r#"version("v1.2") == "1.2.0+build.5""#, "true"),
+        ("version({v}) > {w} and version({v}) < 2", "true"),
+        (r#"max(version({v}), "1.9")"#, "1.10"),
+        (r#"min(version({v}), key("state.json", "sizes"))"#, "1.0"),
+    ] {
+        assert_eq!(outcome(source).value.to_string(), value, "{source}");
+    }
+    for text in [
+        "", "n/a", "^1.2", "1.2.x", "1..2", "1.2-", "1.2+", "1.2 beta", "1.1.1w",
+    ] {
+        let (message, _) = fault(&format!(r#"version("{text}")"#));
+        assert!(message.ends_with("is not a version"), "{text}: {message}");
+    }
+    assert_eq!(fault("version({v}) >= 1.10").1, "1.10");
+}
+
+#[test]
 fn every_function_gives_its_value() {
     for (source, value) in [
         ("round(2 / 3, 2) + round(-2.5, 0) + round(149, -2)", "97.67"),

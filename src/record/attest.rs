@@ -96,7 +96,7 @@ impl<'a> Pending<'a> {
         let (expression, verifier) = (Expr::parse(text)?, checks.verifier);
         self.depend_on(checks, expression.facts())?;
         let operand = |name: &str| Ok(checks.of(verifier.ledger.require(name)?)?.operand());
-        let computed = verifier.compute(&expression, &operand)?;
+        let computed = crate::verify::compute(verifier.snapshot, &expression, &operand)?;
         let outcome = computed.result.map_err(|failure| failure.error)?;
         (self.it.value, self.it.basis) = (outcome.value.to_string().into(), Basis::Computed);
         (self.it.left, self.computed, self.broken) =

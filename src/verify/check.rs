@@ -192,7 +192,7 @@ fn evaluate<'c, 'a: 'c>(
             .map(Checked::operand)
             .ok_or_else(|| Error::new(format!("{name} has no value here")))
     };
-    let computed = inquiry.verifier.compute(&expression, &operand)?;
+    let computed = super::compute(inquiry.verifier.snapshot, &expression, &operand)?;
     inquiry.note_cut(computed.cut);
     Ok(computed.result)
 }

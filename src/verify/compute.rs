@@ -1,8 +1,9 @@
-//! Evaluates an expression at the revision, noting the files that it reads.
+//! Evaluates an expression over a snapshot, noting the files that it reads.
 
 use std::cell::{Cell, RefCell};
 
-use super::{Verifier, sources};
+use super::sources;
+use crate::error::ErrorKind;
 use crate::expr::{Expr, Failure, Outcome, Reader, Value};
 use crate::ledger::{Source, Watch};
 use crate::repo::{Node, Snapshot};
@@ -13,42 +14,49 @@ use crate::{Error, Result, Str};
 pub struct Computed {
     pub result: Result<Outcome, Failure>,
     pub reads: Vec<Watch>,
+    /// Each call of `matches` that gave a list, once, in the order of evaluation.
+    pub matches: Vec<MatchesCall>,
     /// Whether it asked about commits that this shallow clone may lack.
     pub cut: bool,
 }
 
-struct Files<'f> {
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct MatchesCall {
+    pub glob: Str,
+    pub regex: Str,
+    pub hits: usize,
+}
+
+struct SnapshotReader<'f> {
     snapshot: &'f Snapshot<'f>,
     facts: &'f dyn Fn(&str) -> Result<Value>,
     reads: RefCell<Vec<Watch>>,
+    matches: RefCell<Vec<MatchesCall>>,
     cut: Cell<bool>,
-    /// A failure to look, which must end the command instead of becoming a finding.
-    fault: RefCell<Option<Error>>,
 }
 
-impl Verifier<'_> {
-    /// `facts` gives the value of each fact that `expression` names.
-    pub fn compute(
-        &self,
-        expression: &Expr,
-        facts: &dyn Fn(&str) -> Result<Value>,
-    ) -> Result<Computed> {
-        let files = Files {
-            snapshot: self.snapshot,
-            facts,
-            reads: RefCell::default(),
-            cut: Cell::new(false),
-            fault: RefCell::default(),
-        };
-        let result = expression.evaluate(&files);
-        match files.fault.into_inner() {
-            Some(fault) => Err(fault),
-            None => Ok(Computed {
-                result,
-                reads: files.reads.into_inner(),
-                cut: files.cut.get(),
-            }),
-        }
+/// `facts` gives the value of each fact that `expression` names. Only a failure to look is an
+/// `Err`: any other is the expression's result, and may become a finding.
+pub fn compute(
+    snapshot: &Snapshot,
+    expression: &Expr,
+    facts: &dyn Fn(&str) -> Result<Value>,
+) -> Result<Computed> {
+    let reader = SnapshotReader {
+        snapshot,
+        facts,
+        reads: RefCell::default(),
+        matches: RefCell::default(),
+        cut: Cell::new(false),
+    };
+    match expression.evaluate(&reader) {
+        Err(failure) if failure.error.kind() == ErrorKind::CouldNotLook => Err(failure.error),
+        result => Ok(Computed {
+            result,
+            reads: reader.reads.into_inner(),
+            matches: reader.matches.into_inner(),
+            cut: reader.cut.get(),
+        }),
     }
 }
 
@@ -56,11 +64,7 @@ fn plain(path: &str) -> &str {
     path.trim_start_matches("./").trim_end_matches('/')
 }
 
-impl Files<'_> {
-    fn sure<T>(&self, looked: Result<T>) -> Result<T> {
-        looked.inspect_err(|fault| *self.fault.borrow_mut() = Some(fault.clone()))
-    }
-
+impl SnapshotReader<'_> {
     fn note(&self, source: Source) {
         let (watch, mut reads) = (Watch::bare(source), self.reads.borrow_mut());
         if !reads.contains(&watch) {
@@ -79,25 +83,23 @@ impl Files<'_> {
             path: path.into(),
             selector: Some(selector),
         });
-        if self.sure(self.snapshot.is_huge(path))? {
+        if self.snapshot.is_huge(path)? {
             return Err(sources::too_large(path));
         }
-        let node = self.sure(self.snapshot.get(path))?.filter(Node::is_file);
+        let node = self.snapshot.get(path)?.filter(Node::is_file);
         let node = node.ok_or_else(|| {
             Error::new(format!("{} does not exist", brief(path)))
                 .with_help("paths in an expression start at the root of the repository")
         })?;
-        read(&Text::decode(&self.sure(self.snapshot.repo.read(node.id))?).text)
+        read(&Text::decode(&self.snapshot.repo.read(node.id)?).text)
     }
 
     fn matching(&self, glob: &str) -> Result<Vec<(Str, Node)>> {
         let glob = plain(glob);
         let matcher = crate::glob::compile(glob)?;
         self.note(Source::Glob(glob.into()));
-        self.sure(
-            self.snapshot
-                .list(crate::glob::folder(glob), &|path| matcher.is_match(path)),
-        )
+        self.snapshot
+            .list(crate::glob::folder(glob), &|path| matcher.is_match(path))
     }
 
     fn doubt_if_shallow(&self) {
@@ -106,7 +108,7 @@ impl Files<'_> {
     }
 }
 
-impl Reader for Files<'_> {
+impl Reader for SnapshotReader<'_> {
     fn fact(&self, name: &str) -> Result<Value> {
         (self.facts)(name)
     }
@@ -139,13 +141,13 @@ impl Reader for Files<'_> {
 
     fn exists(&self, path: &str) -> Result<bool> {
         let path = plain(path);
-        let is_folder = !self.sure(self.snapshot.list(path, &|_| true))?.is_empty();
+        let is_folder = !self.snapshot.list(path, &|_| true)?.is_empty();
         self.note(if is_folder {
             Source::Directory(path.into())
         } else {
             Source::file(path)
         });
-        Ok(is_folder || self.sure(self.snapshot.get(path))?.is_some())
+        Ok(is_folder || self.snapshot.get(path)?.is_some())
     }
 
     fn files(&self, glob: &str) -> Result<Vec<String>> {
@@ -170,20 +172,25 @@ impl Reader for Files<'_> {
             );
         }
         let blobs: Vec<_> = files.iter().map(|(_, node)| node.id).collect();
-        self.sure(self.snapshot.repo.want(blobs.iter().copied()))?;
+        self.snapshot.repo.want(blobs.iter().copied())?;
         for (path, _) in &files {
-            if self.sure(self.snapshot.is_huge(path))? {
+            if self.snapshot.is_huge(path)? {
                 return Err(sources::too_large(path));
             }
         }
         let found = self.snapshot.repo.read_each(&blobs, |_, bytes| {
-            Ok(select::captures(regex, &Text::decode(bytes).text))
-        });
-        Ok(self
-            .sure(found)?
-            .into_iter()
-            .collect::<Result<Vec<_>>>()?
-            .concat())
+            select::captures(regex, &Text::decode(bytes).text)
+        })?;
+        let found = found.concat();
+        let call = MatchesCall {
+            glob: glob.into(),
+            regex: regex.into(),
+            hits: found.len(),
+        };
+        if !self.matches.borrow().contains(&call) {
+            self.matches.borrow_mut().push(call);
+        }
+        Ok(found)
     }
 
     fn latest_tag(&self, glob: &str) -> Result<String> {
@@ -191,7 +198,7 @@ impl Reader for Files<'_> {
             .snapshot
             .commit
             .map(|commit| self.snapshot.repo.nearest_tag(commit, glob));
-        self.sure(nearest.transpose())?.flatten().ok_or_else(|| {
+        nearest.transpose()?.flatten().ok_or_else(|| {
             self.doubt_if_shallow();
             Error::new(format!("no tag in this history matches {}", brief(glob)))
                 .with_help("`git fetch --tags` brings the tags")
@@ -200,9 +207,12 @@ impl Reader for Files<'_> {
 
     fn in_history(&self, commit: &str) -> Result<bool> {
         let repo = self.snapshot.repo;
-        let found = match (self.sure(repo.find_commit(commit))?, self.snapshot.commit) {
-            (Some(ancestor), Some(tip)) => self.sure(repo.is_ancestor(ancestor, tip))?,
-            _ => false,
+        let ancestor = repo
+            .resolve(commit)
+            .inspect_err(|_| self.doubt_if_shallow())?;
+        let found = match self.snapshot.commit {
+            Some(tip) => repo.is_ancestor(ancestor, tip)?,
+            None => false,
         };
         if !found {
             self.doubt_if_shallow();

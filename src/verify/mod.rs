@@ -25,6 +25,7 @@ pub use branches::Content;
 pub use changes::{Change, ChangeKind};
 pub use check::{Checked, figure};
 pub use citations::{Citation, Citations, Doc, markers_in};
+pub use compute::{Computed, MatchesCall, compute};
 pub use finding::{Finding, Place, Severity};
 pub use reach::shows;
 pub use report::{FactStatus, Looked, Report, Status, Summary};

@@ -50,10 +50,7 @@ fn every_function_reads_the_revision() {
             "7.5",
         ),
         ("round(2 / 3, 2)", "0.67"),
-        (
-            &format!(r#"in_history("{first}") and not in_history("0123abc")"#),
-            "true",
-        ),
+        (&format!(r#"in_history("{first}")"#), "true"),
     ];
     // Paths start at the root, wherever the command is typed.
     let below = repo.at("db");
@@ -62,6 +59,21 @@ fn every_function_reads_the_revision() {
         assert_eq!(below.value(&format!("f{at}")), *value, "{expression}");
     }
     repo.finds(&[]);
+}
+
+#[test]
+fn an_unknown_revision_is_an_error_and_an_unmerged_one_is_not_in_history() {
+    let repo = Repo::with(&[("a", "a")]);
+    repo.branch("side");
+    repo.commit(&[("a", "b")]);
+    repo.switch("main");
+    add(&repo, "apart", r#"not in_history("side")"#);
+    repo.refuses(
+        r#"add typo --expr 'not in_history("sdie")'"#,
+        "not a commit",
+    );
+    repo.git(&["branch", "-D", "side"]);
+    repo.finds(&["FACT-011 apart"]);
 }
 
 #[test]
