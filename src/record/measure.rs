@@ -1,21 +1,22 @@
 //! Runs a fact's command, which may be someone else's code, and only with this user's approval.
 
 use std::cell::RefCell;
-use std::io::Read;
+use std::io::{Read, Write};
 use std::process::Stdio;
-use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
-use std::sync::{Once, mpsc};
+use std::sync::mpsc;
 use std::time::{Duration, Instant};
 
 use foldhash::HashMap;
 use process_wrap::std::CommandWrap;
 
+use super::pipeline::Pipelines;
 use super::{Draft, database};
+use crate::command::{Command, RefreshFlag};
 use crate::digest::Digest;
 use crate::error::Context;
 use crate::ledger::{Action, Attestation, Basis};
 use crate::repo::Repo;
-use crate::text::{Text, visible};
+use crate::text::{Text, brief, quoted, visible};
 use crate::{Error, Result, Str};
 
 pub const DEFAULT_TIMEOUT: Duration = Duration::from_secs(60);
@@ -66,7 +67,8 @@ impl<'a> Runner<'a> {
             };
             let (was, is) = (shown(&known.target), shown(&target));
             return Err(Error::new(format!("{name} was measured against another database: its fingerprint was {was}, and here it is {is}"))
-                .with_help(format!("point the environment at the same one, or accept this one: git fact refresh {name} --retarget")));
+                .with_help("point the environment at the same one")
+                .suggest("accept this one", Command::refresh_with(name, RefreshFlag::Retarget)));
         }
         // A mint that loses a race comes back under another number.
         let known_as = if it.action == Action::Mint { "" } else { name };
@@ -100,32 +102,41 @@ fn approve(repo: &Repo, name: &str, command: &str, approver: Option<Approver>) -
             "{name} is measured by a command that you have not approved: {}",
             visible(command)
         ))
-        .with_help(format!("read it, then: git fact refresh {name} --yes")));
+        .suggest(
+            "read it, then",
+            Command::refresh_with(name, RefreshFlag::Yes),
+        ));
     }
     std::fs::create_dir_all(folder)
         .and_then(|()| std::fs::write(record, command))
         .context(|| "cannot record the approval")
 }
 
-static RUNNING: AtomicBool = AtomicBool::new(false);
+/// The command has a process group of its own, which no signal to this process reaches. So a
+/// watcher in that group kills it if the input ends without a line, as it does however this process
+/// dies. The watcher is an orphan, or the command's own `wait` would wait for it.
+const WATCHER: &str = if cfg!(unix) {
+    "exec 9<&0 </dev/null; ( { read -r _ <&9 || { rm -f \"$_git_fact_log\"; kill -9 0; }; } >/dev/null 2>&1 & ); exec 9<&-; "
+} else {
+    "exec </dev/null; "
+};
 
 fn run(repo: &Repo, command: &str, timeout: Duration) -> Result<Str> {
-    // The command has a process group of its own, which the terminal's Ctrl-C does not reach.
-    static HANDLER: Once = Once::new();
-    HANDLER.call_once(|| {
-        let _ = ctrlc::set_handler(|| {
-            if !RUNNING.swap(false, SeqCst) {
-                std::process::exit(130);
-            }
-        });
-    });
+    let pipelines = Pipelines::of(command);
+    let log =
+        tempfile::NamedTempFile::new_in(repo.state_dir()).context(|| "it could not be started")?;
+    let script = format!(
+        "_git_fact_log={}; {WATCHER}{}",
+        quoted(&log.path().to_string_lossy()),
+        pipelines.script()
+    );
     let root = repo.root()?;
     let mut shell = CommandWrap::with_new(Repo::shell(), |shell| {
         shell
             .arg("-c")
-            .arg(command)
+            .arg(&script)
             .current_dir(root)
-            .stdin(Stdio::null())
+            .stdin(Stdio::piped())
             .stdout(Stdio::piped());
     });
     #[cfg(unix)]
@@ -133,7 +144,6 @@ fn run(repo: &Repo, command: &str, timeout: Duration) -> Result<Str> {
     #[cfg(windows)]
     shell.wrap(process_wrap::std::JobObject);
     let mut child = shell.spawn().context(|| "it could not be started")?;
-    RUNNING.store(true, SeqCst);
     let (sender, printed) = mpsc::channel();
     if let Some(stdout) = child.stdout().take() {
         std::thread::spawn(move || {
@@ -155,7 +165,7 @@ fn run(repo: &Repo, command: &str, timeout: Duration) -> Result<Str> {
         if let (Some(_), Ok(Some(status))) = (&output, child.try_wait()) {
             break Ok(status);
         }
-        if started.elapsed() > timeout || !RUNNING.load(SeqCst) {
+        if started.elapsed() > timeout {
             break Err(
                 Error::new(format!("it was stopped after {} s", timeout.as_secs()))
                     .with_help("give it longer with --timeout SECONDS"),
@@ -167,13 +177,21 @@ fn run(repo: &Repo, command: &str, timeout: Duration) -> Result<Str> {
     };
     if ended.is_err() {
         let _ = child.kill();
-    }
-    if !RUNNING.swap(false, SeqCst) {
-        std::process::exit(130);
+    } else if let Some(watcher) = child.stdin() {
+        let _ = watcher.write_all(b"\n");
     }
     let (status, output) = (ended?, output.unwrap_or_default());
     let value = Text::decode(&output).text.trim().replace("\r\n", "\n");
-    let problem = match status.success() {
+    let log = std::io::read_to_string(log).context(|| "cannot tell how it ended")?;
+    if let Some((stage, status)) = pipelines.failure(&log) {
+        let message = format!("`{}` failed (exit status: {status})", brief(stage));
+        return Err(Error::new(message).with_help(
+            "nothing was recorded; if that status is no failure, write `{ COMMAND || true; } | …`",
+        ));
+    }
+    // `grep -c` prints 0 and exits 1.
+    let counted_none = status.code() == Some(1) && value == "0" && pipelines.ends_in_search();
+    let problem = match status.success() || counted_none {
         true if !value.is_empty() => return Ok(value.into()),
         true => "it printed nothing".to_owned(),
         false => format!("it failed ({status})"),

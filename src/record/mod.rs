@@ -13,6 +13,7 @@ mod import;
 pub mod item;
 mod measure;
 mod observed;
+mod pipeline;
 mod refresh;
 mod retire;
 mod screen;
