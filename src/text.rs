@@ -53,6 +53,11 @@ impl<'a> Text<'a> {
     }
 }
 
+/// Whether `bytes` only stand for content that Git LFS keeps elsewhere.
+pub fn is_lfs_pointer(bytes: &[u8]) -> bool {
+    bytes.starts_with(b"version https://git-lfs.github.com/spec/")
+}
+
 /// The line, from 1, that holds the byte at `offset`.
 pub fn line_of(text: &str, offset: usize) -> u32 {
     let before = &text.as_bytes()[..offset.min(text.len())];

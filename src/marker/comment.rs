@@ -29,7 +29,8 @@ pub(super) struct Comment<'a> {
 fn keywords(bytes: &[u8]) -> impl Iterator<Item = usize> {
     let tails = memmem::find_iter(bytes, "act").chain(memmem::find_iter(bytes, "ACT"));
     tails.filter_map(|at| at.checked_sub(1)).filter(|&at| {
-        bytes[at].eq_ignore_ascii_case(&b'f') && {
+        let goes_on = |b: &u8| b.is_ascii_alphabetic() && *b != b's';
+        bytes[at].eq_ignore_ascii_case(&b'f') && !bytes.get(at + 4).is_some_and(goes_on) && {
             let before = bytes[..at].trim_ascii_end();
             before.last().is_some_and(|b| !b.is_ascii_alphanumeric()) || before.ends_with(b"end")
         }

@@ -10,6 +10,7 @@ mod edit;
 mod format;
 mod markdown;
 mod mend;
+mod mention;
 mod pair;
 mod span;
 mod token;

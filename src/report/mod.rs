@@ -7,6 +7,7 @@ pub mod gitlab;
 pub mod markdown;
 pub mod sarif;
 pub mod text;
+pub mod unread;
 
 use crate::digest::Digest;
 use crate::verify::{Finding, Report, Severity};

@@ -29,7 +29,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::filetype::FileType;
 pub use crate::text::FILE_LIMIT;
-use crate::text::{brief, line_of, quoted, visible};
+use crate::text::{brief, is_lfs_pointer, line_of, quoted, visible};
 use crate::{Error, Result};
 use lines::Lines;
 pub use pattern::captures;
@@ -190,10 +190,7 @@ struct File<'a> {
 
 impl File<'_> {
     fn readable(self) -> Result<Self> {
-        if self
-            .text
-            .starts_with("version https://git-lfs.github.com/spec/")
-        {
+        if is_lfs_pointer(self.text.as_bytes()) {
             return Err(Error::new(format!(
                 "{} is kept in LFS, so a commit holds only its pointer, which a selector cannot read",
                 crate::text::brief(self.path)

@@ -1,17 +1,22 @@
 //! Every marker in a snapshot, found by name.
 
 use foldhash::HashMap;
+use memchr::memmem;
 use serde::{Deserialize, Serialize};
 
 use crate::digest::Digest;
+use crate::filetype::{FileType, Role, is_document};
 use crate::ledger::Ledger;
 use crate::marker::{self, Kind, Marker};
 use crate::repo::{Attributes, Oid, Revision, Snapshot};
-use crate::text::Text;
-use crate::{Result, Str, filetype};
+use crate::text::{Text, is_lfs_pointer};
+use crate::{Result, Str};
 
 const CACHE: &str = "documents";
-/// Reading this many documents takes longer than saving them all.
+/// Most of a repository is source with no sign of a marker. Those blobs have a cache of their own,
+/// so that checking the same tree again does not load it.
+const UNMARKED_CACHE: &str = "unmarked";
+/// Reading this many files takes longer than saving them all.
 const WORTH_SAVING: usize = 32;
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -19,8 +24,27 @@ pub struct Doc {
     pub path: Str,
     pub blob: Oid,
     pub markers: Vec<Marker>,
+    unread: Option<Unread>,
+    /// For a source file that may only mention markers: the names of those outside its strings.
+    /// It counts if one of them is a fact, or if a fact names the file.
+    mentions: Option<Vec<Str>>,
     /// By `.gitattributes`.
+    excluded: bool,
+    /// Excluded, or it only mentions markers.
     skipped: bool,
+}
+
+/// Why a file was not searched, or not all of it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Unread {
+    TooLarge,
+    /// It holds NUL bytes, as UTF-16 with no byte order mark does.
+    NotText,
+    /// It has markers, which were read, and bytes that are not UTF-8, which were not.
+    PartlyText,
+    LfsPointer,
+    /// A source file that a partial clone lacks.
+    NotFetched,
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -33,7 +57,7 @@ pub struct Citation<'a> {
 pub struct Citations {
     /// Stands for the tree and the registered files that this is the scan of.
     scan_of: Option<Digest>,
-    /// By path, those with no marker too: that they have none is worth remembering.
+    /// By path, documents with no marker too: that they have none is worth remembering.
     docs: Vec<Doc>,
     /// Well-formed markers as (document, marker), in order of name.
     by_name: Vec<(u32, u32)>,
@@ -50,79 +74,107 @@ pub fn markers_in(path: &str, bytes: &[u8]) -> Vec<Marker> {
     }
 }
 
+impl Doc {
+    fn unsearched(path: Str, blob: Oid, unread: Option<Unread>) -> Self {
+        Self {
+            path,
+            blob,
+            markers: Vec::new(),
+            unread,
+            mentions: None,
+            excluded: false,
+            skipped: false,
+        }
+    }
+
+    /// What is found follows from the path and the bytes alone, so it can be cached.
+    fn search(path: &Str, blob: Oid, bytes: &[u8], is_too_large: bool) -> Self {
+        let kind = FileType::of(path);
+        let mut doc = Self::unsearched(path.clone(), blob, None);
+        if kind.role != Role::Document {
+            doc.mentions = Some(Vec::new());
+        }
+        let has_nul = memchr::memchr(0, bytes).is_some();
+        if is_too_large || is_lfs_pointer(bytes) {
+            doc.unread = Some(if is_too_large {
+                Unread::TooLarge
+            } else {
+                Unread::LfsPointer
+            });
+        }
+        if !has_nul && !marker::may_hold_markers(bytes) {
+            return doc;
+        }
+        let file = Text::decode(bytes);
+        let text = &*file.text;
+        doc.markers = marker::find(path, text);
+        if has_nul && text.contains('\0') {
+            let is_wide = has_wide_marker(bytes);
+            doc.unread = (is_wide || doc.markers.is_empty()).then_some(Unread::NotText);
+            doc.mentions.take_if(|_| is_wide);
+            return doc;
+        }
+        if file.is_lossy() && !doc.markers.is_empty() {
+            doc.unread = Some(Unread::PartlyText);
+        }
+        doc.mentions = doc.mentions.and_then(|_| {
+            // In data, such as a notebook or an API's description, the prose is in strings.
+            let outside = (doc.markers.iter())
+                .filter(|marker| kind.keys.is_some() || !marker.is_quoted(kind, text));
+            let is_meant = |marker: &Marker| {
+                marker.is_in_own_comment(kind, text) && !marker.is_quoted(kind, text)
+            };
+            (!doc.markers.iter().any(is_meant))
+                .then(|| outside.map(|marker| marker.name.clone()).collect())
+        });
+        doc
+    }
+}
+
+/// Whether `fact:` is there in UTF-16 or UTF-32, of either byte order.
+fn has_wide_marker(bytes: &[u8]) -> bool {
+    ["f\0a\0c\0t\0:", "f\0\0\0a\0\0\0c\0\0\0t\0\0\0:"]
+        .iter()
+        .any(|wide| memmem::find(bytes, wide.as_bytes()).is_some())
+}
+
 impl Citations {
     pub fn scan(snapshot: &Snapshot, ledger: &Ledger) -> Result<Self> {
-        let recorded = ledger
-            .entries()
-            .iter()
-            .filter_map(|entry| entry.attestation())
-            .flat_map(|it| &it.used_in);
-        // A document of the work tree may not be tracked yet, and so is in no listing.
-        let unlisted =
-            |path: &&Str| snapshot.revision == Revision::Worktree || !filetype::is_document(path);
-        let mut registered: Vec<&Str> = recorded.filter(unlisted).collect();
+        let attestations = ledger.entries().iter().filter_map(|it| it.attestation());
+        let mut registered: Vec<&Str> = attestations
+            .flat_map(|it| &it.used_in)
+            .filter(|path| snapshot.revision == Revision::Worktree || !is_document(path))
+            .collect();
         registered.sort_unstable();
         registered.dedup();
         let scan_of = snapshot.tree("")?.map(|tree| {
-            Digest::of_parts(
-                registered
-                    .iter()
-                    .map(|path| path.as_bytes())
-                    .chain([tree.as_bytes()]),
-            )
+            let paths = registered.iter().map(|path| path.as_bytes());
+            Digest::of_parts(paths.chain([tree.as_bytes()]))
         });
+        let is_skipped = |doc: &Doc| {
+            doc.excluded
+                || doc.mentions.as_ref().is_some_and(|names| {
+                    registered.binary_search(&&doc.path).is_err()
+                        && names.iter().all(|name| ledger.fact(name).is_none())
+                })
+        };
         let saved: Self = snapshot.repo.cached(CACHE).unwrap_or_default();
-        if scan_of.is_some() && saved.scan_of == scan_of {
+        if scan_of.is_some()
+            && saved.scan_of == scan_of
+            && saved.docs.iter().all(|doc| doc.skipped == is_skipped(doc))
+        {
             return Ok(saved.with_starts());
         }
-        let mut files = snapshot.list("", &filetype::is_document)?;
-        let listed = files.len();
-        for path in registered {
-            if files[..listed]
-                .binary_search_by(|(listed, _)| listed.cmp(path))
-                .is_err()
-            {
-                files.extend(snapshot.get(path)?.map(|node| (path.clone(), node)));
-            }
-        }
-        files.retain(|(_, node)| node.is_file());
-        files.sort_by(|one, two| one.0.cmp(&two.0));
-
-        let mut known: HashMap<Str, (Oid, Vec<Marker>)> = saved
-            .docs
-            .into_iter()
-            .map(|doc| (doc.path, (doc.blob, doc.markers)))
-            .collect();
-        let (mut docs, mut unread) = (Vec::with_capacity(files.len()), Vec::new());
-        for (path, node) in files {
-            let markers = known
-                .remove(&path)
-                .filter(|(blob, _)| *blob == node.id)
-                .map(|(_, markers)| markers);
-            unread.extend(markers.is_none().then_some(docs.len()));
-            docs.push(Doc {
-                path,
-                blob: node.id,
-                markers: markers.unwrap_or_default(),
-                skipped: false,
-            });
-        }
-        let blobs: Vec<Oid> = unread.iter().map(|at| docs[*at].blob).collect();
-        let found = snapshot.repo.read_each_document(&blobs, |at, bytes| {
-            Ok(markers_in(&docs[unread[at]].path, bytes))
-        })?;
-        for (at, markers) in unread.iter().zip(found) {
-            docs[*at].markers = markers;
-        }
+        let (mut docs, is_worth_saving) = search(snapshot, &registered, saved.docs)?;
         let mut attributes = Attributes::new(snapshot);
-        for doc in docs.iter_mut().filter(|doc| !doc.markers.is_empty()) {
-            doc.skipped = attributes.skips(&doc.path)?;
+        for doc in &mut docs {
+            let matters = !doc.markers.is_empty() || doc.unread.is_some();
+            doc.excluded = matters && attributes.skips(&doc.path)?;
+            doc.skipped = is_skipped(doc);
         }
-
-        let citations = Self::index(scan_of, docs);
-        let saves_a_walk =
-            snapshot.revision == Revision::Head && citations.docs.len() >= WORTH_SAVING;
-        if saves_a_walk || unread.len() >= WORTH_SAVING.max(citations.docs.len() / 50) {
+        let is_whole = (docs.iter()).all(|doc| doc.unread != Some(Unread::NotFetched));
+        let citations = Self::index(scan_of.filter(|_| is_whole), docs);
+        if is_worth_saving {
             snapshot.repo.cache(CACHE, &citations);
         }
         Ok(citations)
@@ -187,7 +239,14 @@ impl Citations {
         })
     }
 
-    /// The documents that were searched. One that `.gitattributes` skips is among them only if it has no marker.
+    /// The files that may hold markers which were not seen, in order of path.
+    pub fn unread(&self) -> impl Iterator<Item = (&str, Unread)> {
+        self.docs()
+            .filter_map(|doc| Some((doc.path.as_str(), doc.unread?)))
+    }
+
+    /// The documents, the files that facts name, and the other files that hold markers. One that
+    /// `.gitattributes` skips is among them only if it has no marker.
     pub fn docs(&self) -> impl Iterator<Item = &Doc> {
         self.docs.iter().filter(|doc| !doc.skipped)
     }
@@ -199,6 +258,70 @@ impl Citations {
             .ok()?;
         Some(&self.docs[at]).filter(|doc| !doc.skipped)
     }
+}
+
+/// The files that are documents, are `registered` or show a sign of a marker, in order of path;
+/// and whether finding them took long enough to save them.
+fn search(snapshot: &Snapshot, registered: &[&Str], saved: Vec<Doc>) -> Result<(Vec<Doc>, bool)> {
+    let repo = snapshot.repo;
+    let mut files = snapshot.list("", &|path| FileType::of(path).role != Role::Binary)?;
+    let listed = files.len();
+    for path in registered {
+        if (files[..listed].binary_search_by(|(listed, _)| listed.cmp(path))).is_err() {
+            files.extend(snapshot.get(path)?.map(|node| ((*path).clone(), node)));
+        }
+    }
+    let is_expected = |path: &Str| is_document(path) || registered.binary_search(&path).is_ok();
+
+    let searched = saved
+        .into_iter()
+        .filter(|doc| doc.unread != Some(Unread::NotFetched));
+    let mut saved: HashMap<Str, Doc> = searched.map(|doc| (doc.path.clone(), doc)).collect();
+    let were_unmarked: Vec<Oid> = repo.cached(UNMARKED_CACHE).unwrap_or_default();
+    let (mut docs, mut unmarked, mut new) = (Vec::new(), Vec::new(), Vec::new());
+    let (mut missing, mut attributes) = (Vec::new(), Attributes::new(snapshot));
+    for (path, node) in files.into_iter().filter(|(_, node)| node.is_file()) {
+        if let Some(doc) = saved.remove(&path).filter(|doc| doc.blob == node.id) {
+            docs.push(doc);
+        } else if is_expected(&path) {
+            new.push((path, node.id));
+        } else if were_unmarked.binary_search(&node.id).is_ok() {
+            unmarked.push(node.id);
+        } else if repo.has(node.id) {
+            new.push((path, node.id));
+        } else if !attributes.skips(&path)? {
+            missing.push((path, node.id));
+        }
+    }
+    repo.want(missing.iter().map(|(_, blob)| *blob))?;
+    new.extend(missing.extract_if(.., |(_, blob)| repo.has(*blob)));
+    let not_fetched = |(path, blob)| Doc::unsearched(path, blob, Some(Unread::NotFetched));
+    docs.extend(missing.into_iter().map(not_fetched));
+    let blobs: Vec<Oid> = new.iter().map(|(_, blob)| *blob).collect();
+    let found = repo.read_each_document(&blobs, |at, bytes| {
+        let (path, blob) = &new[at];
+        if !is_expected(path) && !marker::may_hold_markers(bytes) && !has_wide_marker(bytes) {
+            return Ok(None);
+        }
+        let is_too_large = bytes.is_empty() && repo.size(*blob)? > 0;
+        Ok(Some(Doc::search(path, *blob, bytes, is_too_large)))
+    })?;
+    for (blob, doc) in blobs.into_iter().zip(found) {
+        match doc {
+            Some(doc) => docs.push(doc),
+            None => unmarked.push(blob),
+        }
+    }
+    docs.sort_by(|one, two| one.path.cmp(&two.path));
+
+    // In a small repository, reading everything is quicker than saving anything.
+    let is_much = new.len() >= WORTH_SAVING.max(listed / 50);
+    if is_much {
+        unmarked.sort_unstable();
+        repo.cache(UNMARKED_CACHE, &unmarked);
+    }
+    let saves_a_walk = snapshot.revision == Revision::Head && listed >= WORTH_SAVING;
+    Ok((docs, is_much || saves_a_walk))
 }
 
 pub fn is_sound(marker: &Marker) -> bool {

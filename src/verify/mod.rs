@@ -24,7 +24,7 @@ use jiff::civil::Date;
 pub use branches::Content;
 pub use changes::{Change, ChangeKind};
 pub use check::{Checked, figure};
-pub use citations::{Citation, Citations, Doc, markers_in};
+pub use citations::{Citation, Citations, Doc, Unread, markers_in};
 pub use compute::{Computed, MatchesCall, compute};
 pub use finding::{Finding, Place, Severity};
 pub use reach::shows;

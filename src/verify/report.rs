@@ -134,7 +134,7 @@ impl Report {
             findings,
             waived: Vec::new(),
             changes: Vec::new(),
-            notices: Vec::new(),
+            notices: crate::report::unread::notices(verifier.citations.unread()),
             history_cut: checked.iter().any(|fact| fact.history_cut),
         })
     }

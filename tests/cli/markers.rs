@@ -285,7 +285,6 @@ fn vendored_and_opted_out_paths_are_skipped() {
         (".gitattributes", attributes),
         ("vendor/a.md", &wrong),
         ("CHANGELOG.md", &wrong),
-        ("uncited.rs", &wrong),
     ]);
     repo.finds(&[]);
     repo.fact("refresh").ok();

@@ -187,7 +187,7 @@ fn no_state_of_the_cache_changes_a_verdict() {
     assert_eq!(verdicts(), first);
     assert_eq!(
         repo.sh("ls .git/fact/cache").stdout,
-        "documents\nhistory\nledger\nsources\n"
+        "documents\nhistory\nledger\nsources\nunmarked\n"
     );
     for harm in [
         ":",

@@ -293,7 +293,6 @@ fn markers_are_found_in_every_document_that_is_not_skipped() {
         (".gitattributes", skips),
         ("vendor/a.md", &wrong),
         ("b.txt", &wrong),
-        ("c.rs", &wrong),
     ]);
     repo.commit(&[
         ("sub/.gitattributes", "old.md -fact\n"),
