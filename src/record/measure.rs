@@ -1,7 +1,7 @@
 //! Runs a fact's command, which may be someone else's code, and only with this user's approval.
 
 use std::cell::RefCell;
-use std::io::{Read, Write};
+use std::io::Read;
 use std::process::Stdio;
 use std::sync::mpsc;
 use std::time::{Duration, Instant};
@@ -16,7 +16,7 @@ use crate::digest::Digest;
 use crate::error::Context;
 use crate::ledger::{Action, Attestation, Basis};
 use crate::repo::Repo;
-use crate::text::{Text, brief, quoted, visible};
+use crate::text::{Text, brief, visible};
 use crate::{Error, Result, Str};
 
 pub const DEFAULT_TIMEOUT: Duration = Duration::from_secs(60);
@@ -112,29 +112,31 @@ fn approve(repo: &Repo, name: &str, command: &str, approver: Option<Approver>) -
         .context(|| "cannot record the approval")
 }
 
-/// The command has a process group of its own, which no signal to this process reaches. So a
-/// watcher in that group kills it if the input ends without a line, as it does however this process
-/// dies. The watcher is an orphan, or the command's own `wait` would wait for it.
-const WATCHER: &str = if cfg!(unix) {
-    "exec 9<&0 </dev/null; ( { read -r _ <&9 || { rm -f \"$_git_fact_log\"; kill -9 0; }; } >/dev/null 2>&1 & ); exec 9<&-; "
+/// Runs the script `$1` with no input. It has a process group of its own, which no signal to this
+/// process reaches. So a watcher in the group waits for the end of its input, which comes however
+/// this process dies. Then it removes the log `$2`, and gives the group a second to stop.
+const SUPERVISOR: &str = if cfg!(unix) {
+    r#"exec 9<&0 </dev/null
+    { trap '' TERM; read -r _ <&9; rm -f "$2"; kill 0; sleep 1; kill -9 0; } >/dev/null 2>&1 &
+    trap 'kill -9 0' TERM
+    "$0" -c "$1" 9<&-
+    status=$?; exec 2>/dev/null; kill -9 $!; wait; exit $status"#
 } else {
-    "exec </dev/null; "
+    r#""$0" -c "$1" </dev/null"#
 };
 
 fn run(repo: &Repo, command: &str, timeout: Duration) -> Result<Str> {
     let pipelines = Pipelines::of(command);
     let log =
         tempfile::NamedTempFile::new_in(repo.state_dir()).context(|| "it could not be started")?;
-    let script = format!(
-        "_git_fact_log={}; {WATCHER}{}",
-        quoted(&log.path().to_string_lossy()),
-        pipelines.script()
-    );
+    let script = pipelines.script(log.path());
     let root = repo.root()?;
     let mut shell = CommandWrap::with_new(Repo::shell(), |shell| {
         shell
-            .arg("-c")
+            .args(["-c", SUPERVISOR])
+            .arg(Repo::shell())
             .arg(&script)
+            .arg(log.path())
             .current_dir(root)
             .stdin(Stdio::piped())
             .stdout(Stdio::piped());
@@ -177,8 +179,6 @@ fn run(repo: &Repo, command: &str, timeout: Duration) -> Result<Str> {
     };
     if ended.is_err() {
         let _ = child.kill();
-    } else if let Some(watcher) = child.stdin() {
-        let _ = watcher.write_all(b"\n");
     }
     let (status, output) = (ended?, output.unwrap_or_default());
     let value = Text::decode(&output).text.trim().replace("\r\n", "\n");

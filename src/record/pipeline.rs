@@ -4,6 +4,9 @@
 //! status for all, so a harmless one hides a failure. So each stage is wrapped to log its own.
 
 use std::ops::Range;
+use std::path::Path;
+
+use crate::text::quoted;
 
 /// Runs as a stage ends, with its status, its number, and the number of the stage that feeds it.
 ///
@@ -45,8 +48,8 @@ impl<'a> Pipelines<'a> {
         found
     }
 
-    /// The command, changed to write to the file `$_git_fact_log` what [`Self::failure`] reads.
-    pub fn script(&self) -> String {
+    /// The command, changed to write to `log` what [`Self::failure`] reads.
+    pub fn script(&self, log: &Path) -> String {
         if self.stages.is_empty() {
             return self.command.to_owned();
         }
@@ -61,7 +64,8 @@ impl<'a> Pipelines<'a> {
         for (at, text) in inserts {
             script.insert_str(at, &text);
         }
-        format!("{ON_END}; {script}")
+        let log = log.to_string_lossy();
+        format!("_git_fact_log={}; {ON_END}; {script}", quoted(&log))
     }
 
     /// The first command that failed with its output piped on, and its status. The status of a
@@ -278,7 +282,7 @@ proptest::proptest! {
     fn any_text_is_scanned_to_its_end(
         command in r#"(case |in |esac|if |fi|\{ |\}|\$\(|\$\{|<<|[é|&;()'"`\\#\n a]){0,30}"#
     ) {
-        let script = Pipelines::of(&command).script();
+        let script = Pipelines::of(&command).script(Path::new("log"));
         assert!(script.len() >= command.len());
     }
 }

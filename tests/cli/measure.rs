@@ -71,9 +71,10 @@ fn a_signal_ends_the_command_too() {
     // Not INT or HUP, which whoever starts the tests in the background may have set to be ignored.
     for signal in ["TERM", "KILL"] {
         // The test reads stderr to its end, so it would wait for a survivor, which would leave the file.
-        let command = format!("(sleep 20; touch survived) & kill -{signal} $PPID; wait; echo 1");
-        let mut add = repo.command(env!("CARGO_BIN_EXE_git-fact"));
-        add.args(["add", "n", "--source", "a", "--run", &command]);
+        let command = format!("trap '' TERM; kill -{signal} $TOOL; sleep 20; touch survived");
+        let start = r#"TOOL=$$ exec "$0" add n --source a --run "$1""#;
+        let mut add = repo.command("sh");
+        add.args(["-c", start, env!("CARGO_BIN_EXE_git-fact"), &command]);
         let ended = add.output().unwrap().status;
         assert_eq!(ended.code(), None, "{signal}");
         repo.sh("test ! -e survived").ok();
