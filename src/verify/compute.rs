@@ -207,9 +207,11 @@ impl Reader for SnapshotReader<'_> {
 
     fn in_history(&self, commit: &str) -> Result<bool> {
         let repo = self.snapshot.repo;
-        let ancestor = repo
-            .resolve(commit)
-            .inspect_err(|_| self.doubt_if_shallow())?;
+        let ancestor = repo.find_commit(commit)?.ok_or_else(|| {
+            self.doubt_if_shallow();
+            Error::new(format!("{} is not a commit in this clone", brief(commit)))
+                .with_help("check its spelling, or bring it here with `git fetch`")
+        })?;
         let found = match self.snapshot.commit {
             Some(tip) => repo.is_ancestor(ancestor, tip)?,
             None => false,
