@@ -1,5 +1,7 @@
 //! The languages that `--symbol` reads, chosen by the file's name.
 
+use super::languages::{go, java, javascript, python, rust};
+use super::variables::Rules;
 use crate::filetype::{self, FileType};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -37,6 +39,16 @@ impl Language {
             Self::Go => tree_sitter_go::LANGUAGE,
             Self::Java => tree_sitter_java::LANGUAGE,
         })
+    }
+
+    pub fn variables(self) -> &'static Rules {
+        match self {
+            Self::Rust => &rust::VARIABLES,
+            Self::Python => &python::VARIABLES,
+            Self::JavaScript | Self::TypeScript | Self::Tsx => &javascript::VARIABLES,
+            Self::Go => &go::VARIABLES,
+            Self::Java => &java::VARIABLES,
+        }
     }
 
     pub fn is_script(self) -> bool {

@@ -5,20 +5,23 @@
 
 mod definition;
 mod language;
+mod languages;
 mod literal;
 mod tokens;
+mod variables;
 
 use std::ops::Range;
 
 use foldhash::HashMap;
 use tree_sitter::{Node, Parser};
 
-use super::{File, Literal, NESTING_LIMIT, Selection, Selector};
+use super::{File, Literal, NESTING_LIMIT, Selection, Selector, span_in};
 use crate::text::{brief, line_of, nearest};
 use crate::{Error, Result};
 use definition::Role;
 pub use language::Language;
 use tokens::Marks;
+use variables::{ScopeKind, Variables};
 
 struct Definition<'a> {
     name: &'a str,
@@ -31,6 +34,7 @@ struct Definition<'a> {
     span: Range<usize>,
     literal: Option<literal::Found>,
     broken: bool,
+    is_parameter: bool,
 }
 
 pub struct Symbols<'a> {
@@ -39,12 +43,14 @@ pub struct Symbols<'a> {
     by_name: HashMap<&'a str, Vec<usize>>,
     marks: Marks,
     first_error: Option<usize>,
+    reassignments: HashMap<usize, Range<usize>>,
 }
 
 /// A node that the walk is inside.
 struct Level<'t> {
     node: Node<'t>,
     scope: Option<usize>,
+    variables: usize,
     /// Where the attributes or decorators before the next child begin.
     attributes: Option<usize>,
 }
@@ -68,24 +74,29 @@ impl<'a> Symbols<'a> {
             by_name: HashMap::default(),
             marks: Marks::new(language),
             first_error: None,
+            reassignments: HashMap::default(),
         };
+        let mut variables = Variables::new(language.variables(), file.text);
         // A cursor and no recursion: a long chain of `+` is as deep as it is long.
         let mut cursor = tree.walk();
         let mut levels: Vec<Level> = Vec::new();
         loop {
             let node = cursor.node();
             let parent = levels.last().map(|level| level.node);
-            let scope = symbols.visit(language, node, levels.last_mut())?;
+            let (scope, inside) =
+                symbols.visit(language, node, levels.last_mut(), &mut variables)?;
             if symbols.marks.enter(node, parent) && cursor.goto_first_child() {
                 levels.push(Level {
                     node,
                     scope,
+                    variables: inside,
                     attributes: None,
                 });
                 continue;
             }
             while !cursor.goto_next_sibling() {
                 let Some(done) = levels.pop() else {
+                    symbols.reassignments = variables.reassignments();
                     return Ok(symbols);
                 };
                 cursor.goto_parent();
@@ -102,21 +113,25 @@ impl<'a> Symbols<'a> {
         language: Language,
         node: Node,
         level: Option<&mut Level>,
-    ) -> Result<Option<usize>> {
+        variables: &mut Variables<'a>,
+    ) -> Result<(Option<usize>, usize)> {
         if node.is_error() || node.is_missing() {
             self.first_error.get_or_insert(node.start_byte());
         }
-        let Some(level) = level else { return Ok(None) };
+        let Some(level) = level else {
+            return Ok((None, variables::FILE));
+        };
         if !node.is_named() || node.is_extra() {
-            return Ok(level.scope);
+            return Ok((level.scope, level.variables));
         }
         if matches!(node.kind(), "attribute_item" | "decorator") {
             level.attributes.get_or_insert(node.start_byte());
-            return Ok(level.scope);
+            return Ok((level.scope, level.variables));
         }
         let start = level.attributes.take().unwrap_or(node.start_byte());
         let text = self.file.text;
         let mut scope = level.scope;
+        let mut inside = variables.visit(node, level.node, level.variables);
         for found in definition::at(language, node, level.node, text) {
             // A Go method is written outside its type: the receiver comes first, as its scope.
             let in_receiver = scope.filter(|at| self.definitions[*at].role == Role::Scope);
@@ -133,6 +148,20 @@ impl<'a> Symbols<'a> {
                 outer.local
                     || outer.role == Role::Function && !level.node.kind().contains("parameter")
             });
+            let owner = outer
+                .filter(|outer| outer.role != Role::Function)
+                .map(|outer| outer.name);
+            match found.role {
+                Role::Value => variables.define(
+                    [node, level.node],
+                    inside,
+                    owner,
+                    found.name,
+                    found.value.is_some(),
+                ),
+                Role::Function => inside = variables.open(ScopeKind::Function, node, inside, owner),
+                _ => inside = variables.open(ScopeKind::Type, node, inside, Some(found.name)),
+            }
             scope = Some(self.definitions.len());
             if found.role != Role::Scope {
                 self.by_name.entry(found.name).or_default().extend(scope);
@@ -147,13 +176,16 @@ impl<'a> Symbols<'a> {
                 span: start.min(found.extent.start_byte())..found.extent.end_byte(),
                 literal: found.value.and_then(|value| literal::of(value, text)),
                 broken: found.extent.has_error(),
+                is_parameter: language.variables().parameters.contains(&node.kind()),
             });
         }
-        Ok(scope)
+        Ok((scope, inside))
     }
 
     pub fn select(&self, name: &str) -> Result<Selection> {
-        let (file, found) = (self.file, &self.definitions[self.find(name)?]);
+        let at = self.find(name)?;
+        self.refuse_reassigned(at, name)?;
+        let (file, found) = (self.file, &self.definitions[at]);
         if found.broken {
             let message = format!("{} in {file} has a syntax error", brief(name));
             return Err(file
@@ -176,10 +208,39 @@ impl<'a> Symbols<'a> {
         Ok(selection)
     }
 
+    /// Another place that assigns to this variable, or to the one whose literal it is a member of.
+    fn reassignment(&self, at: usize) -> Option<Range<usize>> {
+        std::iter::successors(Some(at), |at| self.definitions[*at].parent)
+            .map(|at| &self.definitions[at])
+            .take_while(|it| it.role == Role::Value && !it.is_parameter)
+            .find_map(|it| {
+                self.reassignments
+                    .get(&span_in(self.file.text, it.name).end)
+            })
+            .cloned()
+    }
+
+    fn refuse_reassigned(&self, at: usize, name: &str) -> Result<()> {
+        let Some(other) = self.reassignment(at) else {
+            return Ok(());
+        };
+        let (file, line) = (self.file, line_of(self.file.text, other.start));
+        let message = format!(
+            "{} in {file} is reassigned at line {line}, so it has no one value",
+            brief(name)
+        );
+        Err(file
+            .error_at(other, message)
+            .with_help("pick one assignment with --pattern, or measure the value with --run"))
+    }
+
     pub fn literals(&self) -> Vec<Literal> {
         let definitions = self.definitions.iter().enumerate();
         let literals = definitions.filter_map(|(at, definition)| {
-            let literal = definition.literal.as_ref()?;
+            let literal = definition
+                .literal
+                .as_ref()
+                .filter(|_| self.reassignment(at).is_none())?;
             Some(Literal {
                 selector: Selector::Symbol(self.full_name(at).into()),
                 value: literal.value(self.file.text),
@@ -214,6 +275,10 @@ impl<'a> Symbols<'a> {
             ([only], None) => Ok(*only),
             (_, Some(index)) if index < found.len() => Ok(found[index]),
             _ => {
+                // Naming one of several assignments would not help.
+                if found.iter().all(|at| self.reassignment(*at).is_some()) {
+                    self.refuse_reassigned(found[0], asked)?;
+                }
                 let distinct = found
                     .iter()
                     .skip(1)

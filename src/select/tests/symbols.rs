@@ -180,12 +180,13 @@ fn an_ambiguous_or_missing_name_is_refused() {
         &["no symbol rnu", "--symbol A.run?"],
     );
     assert_refused(
-        "a.py",
-        "X = 1\nX += 2\n",
+        "a.rs",
+        "#[cfg(a)] const X: u8 = 1;\n#[cfg(b)] const X: u8 = 2;\n",
         &symbol("X"),
         &["X[0] (line 1), X[1] (line 2)"],
     );
-    assert_values("a.py", "X = 1\nX = 2\n", symbol, &[("X[1]", "2")]);
+    let text = "#[cfg(a)] const X: u8 = 1;\n#[cfg(b)] const X: u8 = 2;\n";
+    assert_values("a.rs", text, symbol, &[("X[1]", "2")]);
     assert_refused(
         "a.rs",
         "fn f() { let = ; }",
@@ -198,4 +199,107 @@ fn an_ambiguous_or_missing_name_is_refused() {
         &symbol("f"),
         &["language of a.c", "--pattern"],
     );
+}
+
+/// In each case the last line assigns again.
+#[test]
+fn a_reassigned_variable_is_refused() {
+    for (path, name, text) in [
+        ("a.js", "X", "let X = 30;\nX *= 2;"),
+        ("a.js", "X", "let X = 30;\nfunction f() { X++ }"),
+        ("a.js", "X", "let X = 30;\nif (a) { X = 2 }"),
+        ("a.js", "X[0]", "var X = 30;\nif (a) { var X = 2 }"),
+        ("a.js", "X", "let X = 30;\n({ a: [X] } = o);"),
+        ("a.js", "X", "let X = 30;\nfor (X of a) {}"),
+        ("a.js", "X", "let X = 30;\nclass K { X = 1; m() { X-- } }"),
+        ("a.ts", "o.a", "const o = { a: 1 };\no.a += 1;"),
+        ("a.ts", "o.a", "let o = { a: 1 };\no = load();"),
+        ("a.ts", "K.n", "class K { n = 1;\nm() { this.n = 2 } }"),
+        ("a.py", "X", "X = 1\nX += 1"),
+        ("a.py", "X[0]", "X = 1\nif a: X = 2"),
+        ("a.py", "X", "X = 1\ndef f():\n  global X\n  X = 2"),
+        (
+            "a.py",
+            "f.x",
+            "def f():\n  x = 1\n  def g():\n    nonlocal x\n    x = 2",
+        ),
+        ("a.py", "X", "X = 1\nX, Y = f()"),
+        ("a.py", "X", "X = 1\nfor X in a: pass"),
+        ("a.py", "X", "X = 1\nwith a as X: pass"),
+        ("a.py", "D.k", "D = {'k': 1}\nD['k'] = 2"),
+        ("a.py", "K.N", "class K:\n  N = 1\nK.N = 2"),
+        (
+            "a.rs",
+            "X",
+            "static mut X: u8 = 1;\nfn f() { unsafe { X += 1 } }",
+        ),
+        ("a.rs", "f.x", "fn f() { let mut x = 1;\nif a { x = 2; } }"),
+        ("a.go", "X", "package p\nvar X = 1\nfunc init() { X++ }"),
+        (
+            "a.go",
+            "X",
+            "package p\nvar X = 1\nfunc f() { if X := 1; a {}; a, X = g() }",
+        ),
+        (
+            "K.java",
+            "K.n",
+            "class K { int n = 1;\nvoid f(int n) { this.n = n; } }",
+        ),
+        (
+            "K.java",
+            "K.n",
+            "class K { static int n = 1;\nstatic { n <<= 1; } }",
+        ),
+    ] {
+        let said = format!("reassigned at line {}", text.lines().count());
+        assert_refused(path, text, &symbol(name), &[&said]);
+    }
+    let listed = Document::new("a.js", "let X = 30;\nX++;").literals();
+    assert_eq!(listed.unwrap(), []);
+}
+
+#[test]
+fn assigning_to_something_else_of_that_name_is_no_reassignment() {
+    for (path, name, text) in [
+        (
+            "a.js",
+            "X[0]",
+            "const X = 1; function f(X) { X++ } o.X = 2; { let X; X = 3 }",
+        ),
+        (
+            "a.js",
+            "X",
+            "const X = 1; for (let X of a) { X++ } g(X => X++)",
+        ),
+        ("a.ts", "X", "const X = 1; function f(X: number) { X++ }"),
+        ("a.js", "f.t", "function f(t = 1) { t *= 1000 }"),
+        (
+            "a.py",
+            "X",
+            "X = 1\ndef f():\n  X = 2\ndef g():\n  global X\n  return X\n",
+        ),
+        (
+            "a.py",
+            "f.t[0]",
+            "def f(self, t=1):\n  t = t or 2\n  self.t = t\n",
+        ),
+        (
+            "a.rs",
+            "P.new.n",
+            "impl P { fn new() -> P { P { n: 1 } } fn set(&mut self) { self.n = 2 } }",
+        ),
+        (
+            "a.go",
+            "X",
+            "package p\nvar X = 1\nfunc f() { X := 2; X++ }\n",
+        ),
+        ("K.java", "K.K.n", "class K { final int n; K() { n = 1; } }"),
+        (
+            "K.java",
+            "K.n",
+            "class K { int n = 1; void f(int n) { n++; } }",
+        ),
+    ] {
+        assert_values(path, text, symbol, &[(name, "1")]);
+    }
 }
