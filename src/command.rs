@@ -19,6 +19,14 @@ pub enum Command {
         fact: Str,
         doc: Str,
     },
+    /// `cite` with a flag that says what to wrap.
+    CiteWith {
+        fact: Str,
+        doc: Str,
+        line: Option<u32>,
+        replace: Option<Str>,
+        flag: Option<CiteFlag>,
+    },
     CiteRemove {
         fact: Str,
         doc: Str,
@@ -34,6 +42,8 @@ pub enum Command {
     Help {
         command: Option<&'static str>,
     },
+    /// The long help of `import`.
+    ImportHelp,
     Init,
     InitAgent,
     List,
@@ -85,6 +95,13 @@ pub enum Setting {
     Source(Option<Str>),
     Ttl,
     Value,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum CiteFlag {
+    All,
+    /// With no line, the user fills one in.
+    Open,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

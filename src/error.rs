@@ -90,6 +90,13 @@ impl Error {
         self
     }
 
+    /// The same, with several ways out.
+    #[must_use]
+    pub fn with_ways(mut self, ways: Vec<Way>) -> Self {
+        self.0.help = ways;
+        self
+    }
+
     /// Adds a command as a way out. `advice`, which may be empty, leads up to it.
     #[must_use]
     pub fn suggest(mut self, advice: impl Into<String>, command: Command) -> Self {

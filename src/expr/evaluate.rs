@@ -3,7 +3,9 @@
 use std::ops::Range;
 
 use super::function::{fits, missing};
-use super::{Expr, Failure, Function, Node, Operator, Outcome, Reader, Term, Value, located};
+use super::{
+    Expr, Failure, Function, Operator, Outcome, Reader, Subexpression, Term, Value, located,
+};
 use crate::Result;
 use crate::text::brief;
 
@@ -11,7 +13,7 @@ use crate::text::brief;
 const MAX_OPERANDS: usize = 24;
 
 pub(super) fn evaluate(expr: &Expr, reader: &dyn Reader) -> Result<Outcome, Failure> {
-    let mut run = Run {
+    let mut run = Evaluator {
         source: &expr.source,
         reader,
         operands: Vec::new(),
@@ -32,13 +34,13 @@ pub(super) fn evaluate(expr: &Expr, reader: &dyn Reader) -> Result<Outcome, Fail
     }
 }
 
-struct Run<'a> {
+struct Evaluator<'a> {
     source: &'a str,
     reader: &'a dyn Reader,
     operands: Vec<String>,
 }
 
-impl Run<'_> {
+impl Evaluator<'_> {
     /// Points a fault at `range`, unless the reader has pointed it at a file.
     fn at<T>(&self, range: &Range<usize>, result: Result<T>) -> Result<T> {
         result.map_err(|error| match error.excerpt() {
@@ -47,7 +49,7 @@ impl Run<'_> {
         })
     }
 
-    fn spelling(&self, node: &Node) -> String {
+    fn spelling(&self, node: &Subexpression) -> String {
         let words: Vec<_> = self.source[node.range.clone()].split_whitespace().collect();
         brief(&words.join(" ")).into_owned()
     }
@@ -59,7 +61,7 @@ impl Run<'_> {
     }
 
     /// Evaluates `node`, and notes its value unless the expression spells it.
-    fn operand(&mut self, node: &Node) -> Result<Value> {
+    fn operand(&mut self, node: &Subexpression) -> Result<Value> {
         let value = self.value(node)?;
         if !is_literal(node) && self.operands.len() < MAX_OPERANDS {
             self.note(format!("{} = {}", self.spelling(node), value.described()));
@@ -67,7 +69,7 @@ impl Run<'_> {
         Ok(value)
     }
 
-    fn value(&mut self, node: &Node) -> Result<Value> {
+    fn value(&mut self, node: &Subexpression) -> Result<Value> {
         match &node.term {
             Term::Literal(value) => Ok(value.clone()),
             Term::Fact(name) => self.at(&node.range, self.reader.fact(name)),
@@ -86,7 +88,12 @@ impl Run<'_> {
         }
     }
 
-    fn call(&mut self, node: &Node, function: Function, arguments: &[Node]) -> Result<Value> {
+    fn call(
+        &mut self,
+        node: &Subexpression,
+        function: Function,
+        arguments: &[Subexpression],
+    ) -> Result<Value> {
         let mut values = Vec::new();
         for argument in arguments {
             values.push(self.operand(argument)?);
@@ -105,7 +112,11 @@ impl Run<'_> {
         self.at(&node.range, function.call(&values, self.reader))
     }
 
-    fn chain(&mut self, first: &Node, others: &[(Operator, Node)]) -> Result<Value> {
+    fn chain(
+        &mut self,
+        first: &Subexpression,
+        others: &[(Operator, Subexpression)],
+    ) -> Result<Value> {
         let mut left = Side {
             value: self.operand(first)?,
             range: first.range.clone(),
@@ -189,7 +200,7 @@ struct Side {
     is_quoted: bool,
 }
 
-fn is_quoted(node: &Node) -> bool {
+fn is_quoted(node: &Subexpression) -> bool {
     match &node.term {
         Term::Literal(value) => matches!(value, Value::Text(_)),
         Term::Chain(first, others) => {
@@ -200,7 +211,7 @@ fn is_quoted(node: &Node) -> bool {
     }
 }
 
-fn is_literal(node: &Node) -> bool {
+fn is_literal(node: &Subexpression) -> bool {
     match &node.term {
         Term::Negate(inner) => is_literal(inner),
         term => matches!(term, Term::Literal(_)),

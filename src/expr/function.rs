@@ -59,32 +59,32 @@ const SIGNATURES: [(Function, &str, &str); 20] = [
     (Function::Version, "version", "x"),
 ];
 
-pub(super) struct Signature {
+pub(super) struct Prototype {
     pub function: Function,
     name: &'static str,
     /// A last one that ends in `…` may be repeated.
     parameters: &'static str,
 }
 
-impl Signature {
+impl Prototype {
     pub fn takes(&self, count: usize) -> bool {
         let least = self.parameters.split(',').count();
         count == least || (count > least && self.parameters.ends_with('…'))
     }
 }
 
-impl fmt::Display for Signature {
+impl fmt::Display for Prototype {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}({})", self.name, self.parameters)
     }
 }
 
 impl Function {
-    pub fn named(wanted: &str) -> Option<Signature> {
+    pub fn named(wanted: &str) -> Option<Prototype> {
         let (function, name, parameters) = SIGNATURES
             .into_iter()
             .find(|(_, name, _)| *name == wanted)?;
-        Some(Signature {
+        Some(Prototype {
             function,
             name,
             parameters,

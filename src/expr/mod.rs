@@ -69,7 +69,7 @@ pub struct Failure {
 #[derive(Debug, Clone)]
 pub struct Expr {
     source: String,
-    root: Node,
+    root: Subexpression,
     /// Where the names of facts are in `source`.
     facts: Vec<Range<usize>>,
 }
@@ -92,7 +92,7 @@ impl Expr {
 }
 
 #[derive(Debug, Clone)]
-struct Node {
+struct Subexpression {
     range: Range<usize>,
     term: Term,
 }
@@ -101,11 +101,11 @@ struct Node {
 enum Term {
     Literal(Value),
     Fact(String),
-    Call(Function, Vec<Node>),
-    Not(Box<Node>),
-    Negate(Box<Node>),
+    Call(Function, Vec<Subexpression>),
+    Not(Box<Subexpression>),
+    Negate(Box<Subexpression>),
     /// Operators of one precedence. It is flat, so that a long sum needs no deep recursion.
-    Chain(Box<Node>, Vec<(Operator, Node)>),
+    Chain(Box<Subexpression>, Vec<(Operator, Subexpression)>),
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]

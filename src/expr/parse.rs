@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{Expr, Function, Node, Operator, Term, Value, located};
+use super::{Expr, Function, Operator, Subexpression, Term, Value, located};
 use crate::marker::is_name;
 use crate::number::{MAX_DIGITS, Number};
 use crate::text::{brief, line_of, lines_around};
@@ -33,7 +33,7 @@ pub(super) fn parse(source: &str) -> Result<Expr> {
         return Err(Error::new("the expression is past the limit of 16 KiB")
             .with_help("split it into several facts"));
     }
-    let mut parser = Parser {
+    let mut parser = ExprParser {
         source,
         at: 0,
         depth: 0,
@@ -50,7 +50,7 @@ pub(super) fn parse(source: &str) -> Result<Expr> {
     })
 }
 
-struct Parser<'a> {
+struct ExprParser<'a> {
     source: &'a str,
     at: usize,
     depth: usize,
@@ -61,7 +61,7 @@ fn is_word(c: char) -> bool {
     c.is_alphanumeric() || c == '_'
 }
 
-impl<'a> Parser<'a> {
+impl<'a> ExprParser<'a> {
     /// Skips white space, and gives what is left.
     fn rest(&mut self) -> &'a str {
         let rest = self.source[self.at..].trim_start();
@@ -130,7 +130,7 @@ impl<'a> Parser<'a> {
         parsed
     }
 
-    fn level(&mut self, level: usize) -> Result<Node> {
+    fn level(&mut self, level: usize) -> Result<Subexpression> {
         self.rest();
         let start = self.at;
         let term = if level == COMPARISON && self.eat("not") {
@@ -158,7 +158,7 @@ impl<'a> Parser<'a> {
         } else {
             self.operand()?
         };
-        Ok(Node {
+        Ok(Subexpression {
             range: start..self.at,
             term,
         })

@@ -4,8 +4,9 @@ use std::ops::Range;
 
 use super::pair::scan;
 use super::{Kind, stamp};
+use crate::command::Command;
 use crate::filetype::{FileType, Layout};
-use crate::text::{brief, lines_around, quoted};
+use crate::text::{brief, lines_around};
 use crate::{Error, Result};
 
 #[derive(Debug, Clone)]
@@ -58,10 +59,10 @@ pub fn confirm(path: &str, text: &str, name: &str, value: &str) -> Result<String
             brief(path),
             brief(name)
         ))
-        .with_help(format!(
-            "a span needs no review: git fact refresh {} mends it",
-            quoted(name)
-        )));
+        .suggest(
+            "a span needs no review, and this rewrites it",
+            Command::refresh(name),
+        ));
     }
     Ok(apply(text, edits))
 }
@@ -76,10 +77,10 @@ pub fn unwrap(path: &str, text: &str, name: &str) -> String {
         }
         match found.closer {
             Some(closer) => {
-                cuts.push(cut(syntax, text, found.opener, Role::Opener));
-                cuts.push(cut(syntax, text, closer, Role::Closer));
+                cuts.push(cut(syntax, text, found.opener, CommentRole::Opener));
+                cuts.push(cut(syntax, text, closer, CommentRole::Closer));
             }
-            None => cuts.push(cut(syntax, text, found.opener, Role::Alone)),
+            None => cuts.push(cut(syntax, text, found.opener, CommentRole::Alone)),
         }
     }
     apply(
@@ -94,14 +95,14 @@ pub fn unwrap(path: &str, text: &str, name: &str) -> String {
 }
 
 #[derive(PartialEq)]
-enum Role {
+enum CommentRole {
     Opener,
     Closer,
     Alone,
 }
 
 /// A comment, with the white space that came in with it.
-fn cut(syntax: FileType, text: &str, comment: Range<usize>, role: Role) -> Range<usize> {
+fn cut(syntax: FileType, text: &str, comment: Range<usize>, role: CommentRole) -> Range<usize> {
     let line = lines_around(text, comment.clone());
     let (before, after) = (
         &text[line.start..comment.start],
@@ -110,11 +111,11 @@ fn cut(syntax: FileType, text: &str, comment: Range<usize>, role: Role) -> Range
     let is_margin = |c: char| c == ' ' || c == '\t' || (c == '>' && syntax.is_markdown());
     let is_last = after.trim().is_empty();
     if is_last && before.chars().all(is_margin) {
-        return with_line_end(syntax, text, line, role == Role::Opener);
+        return with_line_end(syntax, text, line, role == CommentRole::Opener);
     }
     let is_bullet = |c: char| is_margin(c) || c.is_ascii_digit() || "-+*.)".contains(c);
     if is_last
-        && role == Role::Opener
+        && role == CommentRole::Opener
         && syntax.is_markdown()
         && before.ends_with([' ', '\t'])
         && before.chars().all(is_bullet)
@@ -127,7 +128,7 @@ fn cut(syntax: FileType, text: &str, comment: Range<usize>, role: Role) -> Range
             .take_while(|&c| is_margin(c));
         return comment.start..next + margin.count();
     }
-    let spaced = role == Role::Alone
+    let spaced = role == CommentRole::Alone
         && before.ends_with(' ')
         && (is_last || after.starts_with([' ', '\t', '|']));
     comment.start - usize::from(spaced)..comment.end

@@ -9,7 +9,7 @@ use crate::number::Number;
 use crate::text::brief;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
-pub struct Format {
+pub struct SpanOptions {
     round: Option<u8>,
     percent: bool,
     pub(super) thousands: Option<char>,
@@ -17,7 +17,7 @@ pub struct Format {
     parts: Option<u8>,
 }
 
-impl Format {
+impl SpanOptions {
     /// Takes in one option, such as `round=2`, or says what is wrong with it.
     pub(super) fn set(&mut self, option: &str) -> Result<(), String> {
         let (key, argument) = option.split_once('=').unwrap_or((option, ""));
@@ -135,8 +135,8 @@ fn version(text: &str, count: u8) -> Option<String> {
 mod tests {
     use super::*;
 
-    fn format(options: &str) -> Result<Format, String> {
-        let mut format = Format::default();
+    fn format(options: &str) -> Result<SpanOptions, String> {
+        let mut format = SpanOptions::default();
         options
             .split_whitespace()
             .try_for_each(|option| format.set(option))?;

@@ -6,7 +6,7 @@ use std::mem::discriminant;
 use compact_str::CompactString;
 
 use super::edit::{Edit, apply, newline};
-use super::pair::{Found, scan};
+use super::pair::{Located, scan};
 use super::span::Span;
 use super::{Figure, Kind, Marker, Stamp, Verdict, stamp};
 use crate::filetype::FileType;
@@ -54,7 +54,7 @@ pub fn mend<'a>(path: &str, text: &str, lookup: &dyn Fn(&str) -> Option<Update<'
     let syntax = FileType::of(path);
     let Mended { text, mut left } = mend_spans(syntax, text, lookup);
     let mut edits = Vec::new();
-    for Found {
+    for Located {
         marker,
         stamp: range,
         ..
@@ -101,7 +101,7 @@ pub(super) fn mend_spans<'a>(
 ) -> Mended {
     let found = scan(syntax, text);
     let (mut edits, mut mended, mut left) = (BTreeMap::new(), Vec::new(), Vec::new());
-    for Found { marker, .. } in &found {
+    for Located { marker, .. } in &found {
         let (
             Kind::Span {
                 text: shown,
@@ -144,7 +144,7 @@ pub(super) fn mend_spans<'a>(
     };
     let is_intact = after.len() == found.len()
         && found.iter().zip(&after).all(
-            |(Found { marker: old, .. }, Found { marker: new, .. })| {
+            |(Located { marker: old, .. }, Located { marker: new, .. })| {
                 let was_mended = mended
                     .binary_search_by_key(&old.range.start, |marker| marker.range.start)
                     .is_ok();

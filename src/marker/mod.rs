@@ -26,7 +26,7 @@ use serde::{Deserialize, Serialize};
 pub use cite::{Placement, cite};
 pub use comment::{is_name, may_hold_markers};
 pub use edit::{confirm, unwrap};
-pub use format::Format;
+pub use format::SpanOptions;
 pub use mend::{Left, Mended, Update, mend};
 pub use token::{is_whole_token, occurrences};
 
@@ -50,7 +50,7 @@ pub enum Kind {
         /// What lies at `inner`, with the comments of nested markers blanked.
         text: CompactString,
         inner: Range<usize>,
-        format: Format,
+        format: SpanOptions,
     },
     Open {
         stamp: Stamp,
@@ -128,7 +128,7 @@ impl Marker {
     }
 }
 
-fn check_span(text: &str, format: Format, value: Figure, former: &[&str]) -> Verdict {
+fn check_span(text: &str, format: SpanOptions, value: Figure, former: &[&str]) -> Verdict {
     let wanted = match format.apply(value) {
         Ok(wanted) => wanted,
         Err(reason) => return Verdict::Unformattable { reason },
@@ -154,7 +154,7 @@ fn check_span(text: &str, format: Format, value: Figure, former: &[&str]) -> Ver
 /// Where a span shows former values, other than inside one of the `current` value's places.
 fn outdated(
     text: &str,
-    format: Format,
+    format: SpanOptions,
     current: &[Range<usize>],
     former: &[&str],
 ) -> Vec<Range<usize>> {

@@ -5,7 +5,7 @@ use std::ops::Range;
 use compact_str::CompactString;
 
 use super::comment::{self, Comment};
-use super::{Format, Kind, Marker, Stamp, markdown, token};
+use super::{Kind, Marker, SpanOptions, Stamp, markdown, token};
 use crate::filetype::FileType;
 use crate::text::{brief, line_of};
 
@@ -13,7 +13,7 @@ use crate::text::{brief, line_of};
 const MAX_NESTING: usize = 128;
 
 /// A marker, with the places that edits need.
-pub(super) struct Found {
+pub(super) struct Located {
     pub marker: Marker,
     pub opener: Range<usize>,
     pub closer: Option<Range<usize>>,
@@ -21,7 +21,7 @@ pub(super) struct Found {
     pub stamp: Range<usize>,
 }
 
-pub(super) fn scan(syntax: FileType, text: &str) -> Vec<Found> {
+pub(super) fn scan(syntax: FileType, text: &str) -> Vec<Located> {
     let mut comments = comment::comments(syntax, text);
     if let Some(last) = comments.last().filter(|_| syntax.is_markdown()) {
         let code = markdown::code(text, last.range.start);
@@ -49,7 +49,7 @@ pub(super) fn scan(syntax: FileType, text: &str) -> Vec<Found> {
             kind(text, comment, &whole[1..])
         };
         let name = name(comment);
-        found.push(Found {
+        found.push(Located {
             marker: Marker {
                 name: name.into(),
                 line,
@@ -118,7 +118,7 @@ fn kind(text: &str, opener: &Comment, rest: &[Comment]) -> Result<Kind, String> 
             brief(name)
         ));
     }
-    let (mut format, mut stamp) = (Format::default(), Stamp::None);
+    let (mut format, mut stamp) = (SpanOptions::default(), Stamp::None);
     for word in words {
         match word.strip_prefix('@') {
             Some(_) if stamp != Stamp::None => return Err("the marker has two stamps".into()),
@@ -145,7 +145,7 @@ fn kind(text: &str, opener: &Comment, rest: &[Comment]) -> Result<Kind, String> 
                 format,
             })
         }
-        None if format == Format::default() => Ok(Kind::Open { stamp }),
+        None if format == SpanOptions::default() => Ok(Kind::Open { stamp }),
         None => Err("options are for a span, and no `/fact` closes this one".into()),
     }
 }

@@ -5,13 +5,13 @@ use std::ops::Range;
 use regex::Regex;
 
 use super::edit::{Edit, apply};
-use super::{Format, Update, Verdict, check_span, outdated, token};
+use super::{SpanOptions, Update, Verdict, check_span, outdated, token};
 use crate::filetype::{FileType, Layout};
 use crate::text::{brief, is_hidden};
 
 pub(super) struct Span<'a> {
     pub shown: &'a str,
-    pub format: Format,
+    pub format: SpanOptions,
     pub update: Update<'a>,
     pub syntax: FileType,
     pub newline: &'static str,

@@ -2,6 +2,7 @@
 
 use super::attest::Pending;
 use super::{Draft, Runner, Written, screen, source, transact, ttl};
+use crate::command::Command;
 use crate::ledger::{Action, Basis, Source, name};
 use crate::marker::Placement;
 use crate::repo::Repo;
@@ -180,13 +181,18 @@ impl Spec {
             .used_in
             .iter()
             .try_for_each(|doc| draft.place(pending, doc, &Placement::default()));
-        placed.map_err(|why| match crate::report::command::help(why.help()).filter(|mend| mend.contains("git fact cite")) {
+        placed.map_err(|why| {
+            let mut ways = why.help().to_vec();
             // `cite` needs the fact, which this refusal has not written.
-            Some(mend) => {
-                let mend = format!("nothing was written; run this again without that --used-in, and then\n{mend}");
-                why.with_help(mend)
+            if ways
+                .iter()
+                .any(|way| matches!(way.command, Some(Command::CiteWith { .. })))
+            {
+                let first =
+                    "nothing was written; run this again without that --used-in, and then\n";
+                ways[0].advice.insert_str(0, first);
             }
-            None => why,
+            why.with_ways(ways)
         })
     }
 

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
+use crate::command::Command;
 use crate::ledger::{Basis, Source};
 use crate::select::Selector;
 use crate::text::{brief, line_of};
@@ -118,7 +119,7 @@ pub fn parse(text: &str) -> Result<Items> {
                     "line {number}: there is no field called {}",
                     brief(&field)
                 ))
-                .with_help("`git fact import --help` lists the fields")),
+                .suggest("this lists the fields", Command::ImportHelp)),
                 None => Ok((number, item)),
             }
         });

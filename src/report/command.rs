@@ -2,18 +2,19 @@
 
 use std::fmt;
 
-use crate::command::{Command, RefreshFlag, Setting};
+use crate::command::{CiteFlag, Command, RefreshFlag, Setting};
 use crate::error::Way;
 use crate::text::{quoted, visible};
 
-/// The ways out of an error, as one sentence.
+/// The ways out of an error, as one sentence, or a line each where there are many.
 pub fn help(ways: &[Way]) -> Option<String> {
     let each = ways.iter().map(|way| match &way.command {
         None => way.advice.clone(),
         Some(command) if way.advice.is_empty() => command.to_string(),
         Some(command) => format!("{}: {command}", way.advice),
     });
-    (!ways.is_empty()).then(|| each.collect::<Vec<_>>().join(", or "))
+    let joint = if ways.len() > 2 { "\n" } else { ", or " };
+    (!ways.is_empty()).then(|| each.collect::<Vec<_>>().join(joint))
 }
 
 /// Users' text as one argument that a shell passes on unchanged.
@@ -43,6 +44,34 @@ impl fmt::Display for Command {
             Self::CiteConfirm { fact, doc } => {
                 write!(f, "cite --confirm {} {}", word(fact), word(doc))
             }
+            Self::CiteWith {
+                fact,
+                doc,
+                line,
+                replace,
+                flag,
+            } => {
+                let place = match (line, flag) {
+                    (None, Some(CiteFlag::Open)) => word(&format!("{doc}:LINE")),
+                    _ => place(doc, *line),
+                };
+                let flag = match flag {
+                    None => "",
+                    Some(CiteFlag::All) => " --all",
+                    Some(CiteFlag::Open) => " --open",
+                };
+                // After a space, a leading dash would be read as another flag.
+                let is_dashed = replace.as_ref().is_some_and(|old| old.starts_with('-'));
+                let replace = optional(
+                    if is_dashed {
+                        "--replace="
+                    } else {
+                        "--replace "
+                    },
+                    replace,
+                );
+                write!(f, "cite {} {place}{replace}{flag}", word(fact))
+            }
             Self::CiteRemove { fact, doc, line } => {
                 write!(f, "cite --remove {} {}", word(fact), place(doc, *line))
             }
@@ -57,6 +86,7 @@ impl fmt::Display for Command {
             Self::Help {
                 command: Some(name),
             } => write!(f, "{name} -h"),
+            Self::ImportHelp => write!(f, "import --help"),
             Self::Init => write!(f, "init"),
             Self::InitAgent => write!(f, "init --agent"),
             Self::List => write!(f, "list"),

@@ -3,10 +3,10 @@
 use std::borrow::Cow;
 
 use super::span_in;
-use super::tree::{Id, Shape, Tree};
+use super::tree::{Id, KeyTree, Shape};
 use crate::Result;
 
-pub fn parse(tree: &mut Tree<'_>) -> Result<Id> {
+pub fn parse(tree: &mut KeyTree<'_>) -> Result<Id> {
     let (file, text) = (tree.file, tree.file.text);
     let mut entries = Vec::new();
     let mut rest = text;

@@ -1,12 +1,12 @@
 //! Hands a file to the parser of its format.
 
 use super::ini::Dialect;
-use super::tree::Tree;
+use super::tree::KeyTree;
 use super::{File, env, front_matter, has_symbols, ini, json, properties, toml, xml, yaml};
 use crate::filetype::{FileType, KeyFormat};
 use crate::{Error, Result};
 
-pub fn parse(file: File<'_>) -> Result<Tree<'_>> {
+pub fn parse(file: File<'_>) -> Result<KeyTree<'_>> {
     let Some(format) = FileType::of(file.path).keys else {
         let help = if has_symbols(file.path) {
             "name a constant with --symbol NAME, or pick the value with --pattern"
@@ -22,7 +22,7 @@ pub fn parse(file: File<'_>) -> Result<Tree<'_>> {
     if !matches!(format, KeyFormat::Json | KeyFormat::Yaml | KeyFormat::Xml) {
         file.in_lines()?;
     }
-    let mut tree = Tree::new(file);
+    let mut tree = KeyTree::new(file);
     let whole = 0..file.text.len();
     tree.root = match format {
         KeyFormat::Json => json::parse(&mut tree, false),

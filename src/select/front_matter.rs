@@ -1,10 +1,10 @@
 //! A Markdown page's front matter: YAML between `---` lines, or TOML between `+++` lines.
 
-use super::tree::{Id, Tree};
+use super::tree::{Id, KeyTree};
 use super::{span_in, toml, yaml};
 use crate::{Error, Result};
 
-pub fn parse(tree: &mut Tree<'_>) -> Result<Id> {
+pub fn parse(tree: &mut KeyTree<'_>) -> Result<Id> {
     let file = tree.file;
     let mut lines = file.text.trim_start().split_inclusive('\n');
     let first = lines.next().unwrap_or_default();

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use super::span_in;
-use super::tree::{Entry, Id, Shape, Tree};
+use super::tree::{Id, KeyTree, Shape, TableEntry};
 use crate::Result;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -17,14 +17,14 @@ pub enum Dialect {
     Python,
 }
 
-pub fn parse<'a>(tree: &mut Tree<'a>, dialect: Dialect) -> Result<Id> {
+pub fn parse<'a>(tree: &mut KeyTree<'a>, dialect: Dialect) -> Result<Id> {
     let (file, text) = (tree.file, tree.file.text);
     let indent = |line: &str| line.len() - line.trim_start().len();
     let is_content = |line: &&str| !line.trim().is_empty() && !line.trim().starts_with(['#', ';']);
     let mut lines = text.lines().filter(is_content).peekable();
-    let mut top: Vec<Entry> = Vec::new();
+    let mut top: Vec<TableEntry> = Vec::new();
     // A section may be opened again, as git and systemd allow.
-    let mut sections: BTreeMap<Cow<'a, str>, (Range<usize>, Vec<Entry>)> = BTreeMap::new();
+    let mut sections: BTreeMap<Cow<'a, str>, (Range<usize>, Vec<TableEntry>)> = BTreeMap::new();
     let mut current = &mut top;
     while let Some(line) = lines.next() {
         let content = line.trim();

@@ -5,10 +5,10 @@ use jsonc_parser::common::Ranged;
 use jsonc_parser::errors::ParseErrorKind;
 use jsonc_parser::{CollectOptions, ParseOptions, parse_to_ast};
 
-use super::tree::{Id, Shape, Tree};
+use super::tree::{Id, KeyTree, Shape};
 use crate::Result;
 
-pub fn parse(tree: &mut Tree<'_>, json5: bool) -> Result<Id> {
+pub fn parse(tree: &mut KeyTree<'_>, json5: bool) -> Result<Id> {
     let file = tree.file;
     let options = ParseOptions {
         allow_comments: true,
@@ -35,7 +35,7 @@ pub fn parse(tree: &mut Tree<'_>, json5: bool) -> Result<Id> {
 }
 
 /// The parser has bounded the depth.
-fn add<'a>(tree: &mut Tree<'a>, value: Value<'a>) -> Result<Id> {
+fn add<'a>(tree: &mut KeyTree<'a>, value: Value<'a>) -> Result<Id> {
     let span = value.start()..value.end();
     let shape = match value {
         Value::StringLit(string) => return Ok(tree.scalar(string.value, span)),

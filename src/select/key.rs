@@ -8,7 +8,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use foldhash::{HashMap, HashSet};
 
-use super::tree::{Entry, Id, Shape, TEXT, Tree};
+use super::tree::{Id, KeyTree, Shape, TEXT, TableEntry};
 use super::{Literal, Selector};
 use crate::text::{brief, nearest};
 use crate::{Error, Result};
@@ -22,8 +22,8 @@ pub struct Filters(Mutex<HashMap<(Id, String), ItemsByValue>>);
 /// A node, and how many bytes of the key led to it.
 type Place = (Id, usize);
 
-pub fn find(tree: &Tree, key: &str) -> Result<Id> {
-    let search = Search::run(tree, tree.root, key);
+pub fn find(tree: &KeyTree, key: &str) -> Result<Id> {
+    let search = KeySearch::run(tree, tree.root, key);
     let ambiguous = |ids: &[Id], help: &str| {
         let candidates = ids.iter().map(|id| match tree.value(*id) {
             Some((value, span)) => (value.to_owned(), span),
@@ -46,18 +46,18 @@ pub fn find(tree: &Tree, key: &str) -> Result<Id> {
     }
 }
 
-struct Search<'t, 'a> {
-    tree: &'t Tree<'a>,
+struct KeySearch<'t, 'a> {
+    tree: &'t KeyTree<'a>,
     key: &'t str,
-    pending: Vec<(Place, &'t [Entry<'a>])>,
+    pending: Vec<(Place, &'t [TableEntry<'a>])>,
     found: Vec<Id>,
     /// Entries of one name in one table, on the way to something found.
     duplicates: Vec<Id>,
     furthest: Place,
 }
 
-impl<'t, 'a> Search<'t, 'a> {
-    fn run(tree: &'t Tree<'a>, from: Id, key: &'t str) -> Self {
+impl<'t, 'a> KeySearch<'t, 'a> {
+    fn run(tree: &'t KeyTree<'a>, from: Id, key: &'t str) -> Self {
         let mut search = Self {
             tree,
             key,
@@ -88,7 +88,7 @@ impl<'t, 'a> Search<'t, 'a> {
     }
 
     /// Queues every place that the next part of the key can lead to.
-    fn step(&mut self, (id, at): Place, twins: &'t [Entry<'a>]) {
+    fn step(&mut self, (id, at): Place, twins: &'t [TableEntry<'a>]) {
         let (tree, key) = (self.tree, self.key);
         let mut go = |id: Id, rest: &str, twins| {
             self.pending.push(((id, key.len() - rest.len()), twins));
@@ -148,7 +148,7 @@ impl<'t, 'a> Search<'t, 'a> {
     fn suggestion(&self) -> Option<String> {
         let (tree, key, (id, at)) = (self.tree, self.key, self.furthest);
         let entries = tree.entries(id);
-        let works = |key: &String| !Search::run(tree, tree.root, key).found.is_empty();
+        let works = |key: &String| !KeySearch::run(tree, tree.root, key).found.is_empty();
         let respelled = readings(key, at)
             .into_iter()
             .take(8)
@@ -184,7 +184,7 @@ enum Part<'k> {
 
 impl Part<'_> {
     /// The items of `id` that this part picks, if it is one that picks items.
-    fn pick(&self, tree: &Tree, id: Id) -> Option<Vec<Id>> {
+    fn pick(&self, tree: &KeyTree, id: Id) -> Option<Vec<Id>> {
         let alone = [id];
         let (items, is_list) = match &tree.node(id).shape {
             Shape::List(items) | Shape::Repeated(items) => (&items[..], true),
@@ -205,7 +205,7 @@ impl Part<'_> {
     }
 }
 
-fn items_by_value(tree: &Tree, list: Id, items: &[Id], field: &str) -> ItemsByValue {
+fn items_by_value(tree: &KeyTree, list: Id, items: &[Id], field: &str) -> ItemsByValue {
     // A field holds no brackets, so the searches below never come back for this lock.
     let mut filters = tree
         .filters
@@ -215,7 +215,7 @@ fn items_by_value(tree: &Tree, list: Id, items: &[Id], field: &str) -> ItemsByVa
     let index = filters.entry((list, field.to_owned())).or_insert_with(|| {
         let mut index: HashMap<String, Vec<Id>> = HashMap::default();
         for item in items {
-            for found in Search::run(tree, *item, field).found {
+            for found in KeySearch::run(tree, *item, field).found {
                 if let Some((value, _)) = tree.value(found).filter(|found| found.0.len() <= 1024) {
                     index.entry(value.to_owned()).or_default().push(*item);
                 }
@@ -280,7 +280,7 @@ fn joined(path: &str, name: &str) -> String {
 }
 
 /// Every value in the tree, under a key that survives reordering where the items have names.
-pub fn literals(tree: &Tree) -> Vec<Literal> {
+pub fn literals(tree: &KeyTree) -> Vec<Literal> {
     const NAMES: [&str; 8] = [
         "name",
         "id",

@@ -34,7 +34,7 @@ use crate::{Error, Result};
 use lines::Lines;
 pub use pattern::captures;
 use symbol::{Language, Symbols};
-use tree::Tree;
+use tree::KeyTree;
 
 pub const VALUE_LIMIT: usize = 64 << 10;
 pub const NESTING_LIMIT: usize = 128;
@@ -79,7 +79,7 @@ pub struct Selection {
 
 /// What the expression function `key()` reads.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub enum Item {
+pub enum KeyItem {
     Text(String),
     List(Vec<String>),
 }
@@ -107,7 +107,7 @@ pub fn has_symbols(path: &str) -> bool {
 /// A file under selectors. It is parsed on first use and once, however many are asked.
 pub struct Document<'a> {
     file: File<'a>,
-    tree: OnceLock<Result<Tree<'a>>>,
+    tree: OnceLock<Result<KeyTree<'a>>>,
     symbols: OnceLock<Result<Symbols<'a>>>,
     lines: OnceLock<Result<Lines<'a>>>,
 }
@@ -140,7 +140,7 @@ impl<'a> Document<'a> {
     }
 
     /// A scalar, or an array of scalars.
-    pub fn key_item(&self, key: &str) -> Result<Item> {
+    pub fn key_item(&self, key: &str) -> Result<KeyItem> {
         let tree = self.tree()?;
         tree.item(key::find(tree, within_limit(key)?)?, key)
     }
@@ -155,7 +155,7 @@ impl<'a> Document<'a> {
         }
     }
 
-    fn tree(&self) -> Result<&Tree<'a>> {
+    fn tree(&self) -> Result<&KeyTree<'a>> {
         let parse = || format::parse(self.file.readable()?);
         self.tree.get_or_init(parse).as_ref().map_err(Error::clone)
     }

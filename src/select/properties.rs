@@ -1,10 +1,10 @@
 //! Java's `.properties`, as `Properties.load` reads them, but for blanks after a value.
 
 use super::span_in;
-use super::tree::{Id, Shape, Tree};
+use super::tree::{Id, KeyTree, Shape};
 use crate::Result;
 
-pub fn parse(tree: &mut Tree<'_>) -> Result<Id> {
+pub fn parse(tree: &mut KeyTree<'_>) -> Result<Id> {
     let text = tree.file.text;
     let mut entries = Vec::new();
     let mut lines = text.lines().map(str::trim_start);

@@ -5,11 +5,11 @@ use std::ops::Range;
 use toml::de::{DeTable, DeValue};
 
 use super::NESTING_LIMIT;
-use super::tree::{Id, Shape, Tree};
+use super::tree::{Id, KeyTree, Shape};
 use crate::Result;
 
 /// Parses the `part` of the file that is TOML.
-pub fn parse(tree: &mut Tree<'_>, part: Range<usize>) -> Result<Id> {
+pub fn parse(tree: &mut KeyTree<'_>, part: Range<usize>) -> Result<Id> {
     let (file, offset) = (tree.file, part.start);
     let table = DeTable::parse(&file.text[part.clone()]).map_err(|error| {
         let span = error.span().unwrap_or(0..0);
@@ -37,7 +37,7 @@ pub fn parse(tree: &mut Tree<'_>, part: Range<usize>) -> Result<Id> {
 }
 
 fn add<'a>(
-    tree: &mut Tree<'a>,
+    tree: &mut KeyTree<'a>,
     value: DeValue<'a>,
     span: Range<usize>,
     offset: usize,

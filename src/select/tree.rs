@@ -8,12 +8,12 @@ use std::ops::Range;
 use std::sync::OnceLock;
 
 use super::key::Filters;
-use super::{FILE_LIMIT, File, Item, NESTING_LIMIT, Selection};
+use super::{FILE_LIMIT, File, KeyItem, NESTING_LIMIT, Selection};
 use crate::text::brief;
 use crate::{Error, Result};
 
 pub type Id = usize;
-pub type Entry<'a> = (Cow<'a, str>, Id);
+pub type TableEntry<'a> = (Cow<'a, str>, Id);
 
 /// The entry that holds the text of an XML element with attributes or children.
 pub const TEXT: &str = "#text";
@@ -24,7 +24,7 @@ pub enum Shape<'a> {
     /// XML siblings of one name, or a file's YAML documents: a list that a key may look through.
     Repeated(Vec<Id>),
     /// Sorted by name. Duplicates are kept, in the file's order.
-    Table(Vec<Entry<'a>>),
+    Table(Vec<TableEntry<'a>>),
 }
 
 pub struct Node<'a> {
@@ -33,7 +33,7 @@ pub struct Node<'a> {
     height: u8,
 }
 
-pub struct Tree<'a> {
+pub struct KeyTree<'a> {
     pub file: File<'a>,
     pub root: Id,
     /// XML cannot tell a list of one from an element, nor an element from its text.
@@ -43,7 +43,7 @@ pub struct Tree<'a> {
     digests: OnceLock<Vec<[u8; 32]>>,
 }
 
-impl<'a> Tree<'a> {
+impl<'a> KeyTree<'a> {
     pub fn new(file: File<'a>) -> Self {
         Self {
             file,
@@ -97,7 +97,7 @@ impl<'a> Tree<'a> {
     }
 
     /// A table's entries, and none for anything else.
-    pub fn entries(&self, id: Id) -> &[Entry<'a>] {
+    pub fn entries(&self, id: Id) -> &[TableEntry<'a>] {
         match &self.nodes[id].shape {
             Shape::Table(entries) => entries,
             _ => &[],
@@ -105,7 +105,7 @@ impl<'a> Tree<'a> {
     }
 
     /// The entries of table `id` called `name`: more than one if it is a duplicate.
-    pub fn named(&self, id: Id, name: &str) -> &[Entry<'a>] {
+    pub fn named(&self, id: Id, name: &str) -> &[TableEntry<'a>] {
         let entries = self.entries(id);
         let rest = &entries[entries.partition_point(|(key, _)| **key < *name)..];
         &rest[..rest.partition_point(|(key, _)| **key == *name)]
@@ -136,7 +136,7 @@ impl<'a> Tree<'a> {
         }
     }
 
-    pub fn item(&self, id: Id, key: &str) -> Result<Item> {
+    pub fn item(&self, id: Id, key: &str) -> Result<KeyItem> {
         let (file, key) = (self.file, brief(key));
         let scalar = |id: Id| {
             self.selection(id)?.value.ok_or_else(|| {
@@ -146,7 +146,7 @@ impl<'a> Tree<'a> {
             })
         };
         let (Shape::List(items) | Shape::Repeated(items)) = &self.nodes[id].shape else {
-            return scalar(id).map(Item::Text);
+            return scalar(id).map(KeyItem::Text);
         };
         // Aliases can make a list far larger than its file.
         let values = items.iter().filter_map(|id| self.value(*id));
@@ -156,7 +156,7 @@ impl<'a> Tree<'a> {
             )));
         }
         let values: Result<_> = items.iter().map(|id| scalar(*id)).collect();
-        values.map(Item::List)
+        values.map(KeyItem::List)
     }
 
     /// Children come before their parents, so one pass hashes each node once.

@@ -6,11 +6,11 @@ use std::ops::Range;
 
 use roxmltree::{Document, Node, ParsingOptions};
 
-use super::tree::{Entry, Id, Shape, TEXT, Tree};
+use super::tree::{Id, KeyTree, Shape, TEXT, TableEntry};
 use super::{FILE_LIMIT, NESTING_LIMIT, span_in};
 use crate::{Error, Result};
 
-pub fn parse(tree: &mut Tree<'_>) -> Result<Id> {
+pub fn parse(tree: &mut KeyTree<'_>) -> Result<Id> {
     let file = tree.file;
     tree.is_xml = true;
     if may_explode(file.text) {
@@ -88,12 +88,12 @@ fn may_explode(text: &str) -> bool {
     each > 0 && each.saturating_mul(text.matches('&').count()) > FILE_LIMIT
 }
 
-fn add(tree: &mut Tree<'_>, element: Node, offset: usize, depth: usize) -> Result<Id> {
+fn add(tree: &mut KeyTree<'_>, element: Node, offset: usize, depth: usize) -> Result<Id> {
     if depth > NESTING_LIMIT {
         return Err(tree.file.too_deep());
     }
     let moved = |span: Range<usize>| span.start + offset..span.end + offset;
-    let mut entries: Vec<Entry> = Vec::new();
+    let mut entries: Vec<TableEntry> = Vec::new();
     let mut uses: BTreeMap<&str, usize> = BTreeMap::new();
     for attribute in element.attributes() {
         *uses.entry(attribute.name()).or_default() += 1;

@@ -7,7 +7,7 @@ use foldhash::{HashMap, HashSet};
 use granit_parser::{Event, Parser, ScalarStyle, Tag};
 
 use super::NESTING_LIMIT;
-use super::tree::{Entry, Id, Shape, Tree};
+use super::tree::{Id, KeyTree, Shape, TableEntry};
 use crate::{Error, Result};
 
 /// Merges and aliased keys are the only things copied. This bounds the bytes that they take.
@@ -22,7 +22,7 @@ struct Open {
 }
 
 /// Parses the `part` of the file that is YAML.
-pub fn parse(tree: &mut Tree<'_>, part: Range<usize>) -> Result<Id> {
+pub fn parse(tree: &mut KeyTree<'_>, part: Range<usize>) -> Result<Id> {
     let file = tree.file;
     let options = granit_parser::options! { emit_comments: false };
     let mut open: Vec<Open> = Vec::new();
@@ -118,10 +118,14 @@ fn custom(tag: Option<Cow<'_, Tag>>) -> Option<String> {
 }
 
 /// A mapping's own entries, then those that `<<` brings and nothing earlier has named.
-fn entries<'a>(tree: &Tree<'a>, items: &[Id], copied: &mut usize) -> Result<Vec<Entry<'a>>> {
+fn entries<'a>(
+    tree: &KeyTree<'a>,
+    items: &[Id],
+    copied: &mut usize,
+) -> Result<Vec<TableEntry<'a>>> {
     let file = tree.file;
     let mut copy = |name: &Cow<'a, str>, id: Id| {
-        *copied += name.len() + size_of::<Entry>();
+        *copied += name.len() + size_of::<TableEntry>();
         if *copied > COPY_LIMIT + 16 * file.text.len().min(COPY_LIMIT / 4) {
             let message = format!("the aliases in {file} expand past the limit of 64 MiB");
             return Err(Error::new(message).with_help("pick the value with --pattern"));

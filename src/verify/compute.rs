@@ -7,7 +7,7 @@ use crate::error::ErrorKind;
 use crate::expr::{Expr, Failure, Outcome, Reader, Value};
 use crate::ledger::{Source, Watch};
 use crate::repo::{Node, Snapshot};
-use crate::select::{self, Document, Item, Selector};
+use crate::select::{self, Document, KeyItem, Selector};
 use crate::text::{Text, brief};
 use crate::{Error, Result, Str};
 
@@ -117,8 +117,8 @@ impl Reader for SnapshotReader<'_> {
         let path = plain(path);
         self.with_text(path, Selector::Key(key.into()), |text| {
             Ok(match Document::new(path, text).key_item(key)? {
-                Item::Text(text) => Value::Text(text),
-                Item::List(list) => Value::List(list),
+                KeyItem::Text(text) => Value::Text(text),
+                KeyItem::List(list) => Value::List(list),
             })
         })
     }

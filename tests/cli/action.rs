@@ -139,8 +139,8 @@ fn script(words: &str, key: &str) -> String {
         .key_item(key)
         .unwrap()
     {
-        git_fact::select::Item::Text(script) => script,
-        git_fact::select::Item::List(scripts) => scripts.join("\n"),
+        git_fact::select::KeyItem::Text(script) => script,
+        git_fact::select::KeyItem::List(scripts) => scripts.join("\n"),
     }
 }
 

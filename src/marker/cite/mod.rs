@@ -8,8 +8,9 @@ use std::ops::Range;
 
 use super::edit::{Edit, apply, newline};
 use super::mend::mend_spans;
-use super::pair::{Found, scan};
-use super::{Figure, Format, Kind, Update, blocks, markdown, stamp, token};
+use super::pair::{Located, scan};
+use super::{Figure, Kind, SpanOptions, Update, blocks, markdown, stamp, token};
+use crate::command::CiteFlag;
 use crate::filetype::{CommentStyle, FileType, HTML, Layout};
 use crate::text::{brief, lines_around, visible};
 use crate::{Error, Result};
@@ -40,7 +41,7 @@ pub fn cite(
 ) -> Result<String> {
     let syntax = FileType::of(path);
     let found = scan(syntax, text);
-    let citation = Citation {
+    let citation = Citing {
         syntax,
         shown,
         text,
@@ -49,7 +50,7 @@ pub fn cite(
         placement,
         found,
     };
-    for Found { marker, .. } in citation.own() {
+    for Located { marker, .. } in citation.own() {
         if let Kind::Malformed { reason } = &marker.kind {
             let message = format!(
                 "the marker of {name} in {}:{} is malformed: {reason}",
@@ -69,10 +70,10 @@ pub fn cite(
             "{} is not a kind of file that is known to have comments",
             visible(shown)
         ))
-        .with_help(format!(
-            "if it has, type `fact:{name}` and `/fact` in comments around the value, then run {}",
-            citation.command(None)
-        )));
+        .suggest(
+            format!("if it has, type `fact:{name}` and `/fact` in comments around the value, then"),
+            citation.command(None, None, None),
+        ));
     }
     if placement.open {
         citation.add_open()
@@ -81,18 +82,18 @@ pub fn cite(
     }
 }
 
-struct Citation<'a> {
+struct Citing<'a> {
     syntax: FileType,
     shown: &'a str,
     text: &'a str,
     name: &'a str,
     value: Figure<'a>,
     placement: &'a Placement<'a>,
-    found: Vec<Found>,
+    found: Vec<Located>,
 }
 
-impl Citation<'_> {
-    fn own(&self) -> impl Iterator<Item = &Found> {
+impl Citing<'_> {
+    fn own(&self) -> impl Iterator<Item = &Located> {
         self.found
             .iter()
             .filter(|found| found.marker.name == self.name)
@@ -168,7 +169,7 @@ impl Citation<'_> {
             _ => "",
         };
         for other in [" thousands=,", exact] {
-            let mut format = Format::default();
+            let mut format = SpanOptions::default();
             if places.is_empty()
                 && format.set(other.trim()).is_ok()
                 && let Ok(sought) = format.apply(Figure::new(sought))
@@ -250,9 +251,16 @@ impl Citation<'_> {
         else {
             return Ok(());
         };
-        Err(Error::new(format!("the marker must go around the whole block, which has {} on another line too", brief(sought)))
-            .at(self.shown, self.text, other)
-            .with_help(format!("if each is this fact: {} --all\nif not, split the block, or give the other an example value", self.command(None))))
+        Err(Error::new(format!(
+            "the marker must go around the whole block, which has {} on another line too",
+            brief(sought)
+        ))
+        .at(self.shown, self.text, other)
+        .with_help("split the block, or give the other an example value")
+        .suggest(
+            "if each is this fact",
+            self.command(None, self.placement.replace, Some(CiteFlag::All)),
+        ))
     }
 
     fn wrap(
@@ -329,7 +337,7 @@ impl Citation<'_> {
         let (markers, page) = (outline(text), rendering(text));
         let found = scan(self.syntax, text);
         let crosses = |edits: &[Edit]| {
-            found.iter().any(|Found { marker, .. }| {
+            found.iter().any(|Located { marker, .. }| {
                 let is_inside = |edit: &Edit| {
                     marker.range.start < edit.range.start && edit.range.start < marker.range.end
                 };
@@ -351,7 +359,7 @@ impl Citation<'_> {
 
     fn add_open(&self) -> Result<String> {
         let (text, region) = (self.text, self.region()?);
-        let is_open = |found: &&Found| matches!(found.marker.kind, Kind::Open { .. });
+        let is_open = |found: &&Located| matches!(found.marker.kind, Kind::Open { .. });
         if self
             .own()
             .filter(is_open)

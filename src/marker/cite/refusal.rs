@@ -2,27 +2,34 @@
 
 use std::ops::Range;
 
-use super::{Citation, MAX_PLACES};
+use super::{Citing, MAX_PLACES};
 use crate::Error;
+use crate::command::{CiteFlag, Command};
+use crate::error::Way;
 use crate::marker::occurrences;
-use crate::text::{brief, line_of, quoted, visible};
+use crate::text::{brief, line_of, visible};
 
-impl Citation<'_> {
-    pub(super) fn command(&self, line: Option<&dyn std::fmt::Display>) -> String {
-        let place = line.map_or(self.shown.to_owned(), |line| {
-            format!("{}:{line}", self.shown)
-        });
-        let replace = self
-            .placement
-            .replace
-            .map(|old| format!(" --replace {}", quoted(old)));
-        visible(&format!(
-            "git fact cite {} {}{}",
-            quoted(self.name),
-            quoted(&place),
-            replace.unwrap_or_default()
-        ))
-        .into_owned()
+fn way(advice: impl Into<String>, command: Option<Command>) -> Way {
+    Way {
+        advice: advice.into(),
+        command,
+    }
+}
+
+impl Citing<'_> {
+    pub(super) fn command(
+        &self,
+        line: Option<u32>,
+        replace: Option<&str>,
+        flag: Option<CiteFlag>,
+    ) -> Command {
+        Command::CiteWith {
+            fact: self.name.into(),
+            doc: self.shown.into(),
+            line,
+            replace: replace.map(Into::into),
+            flag,
+        }
     }
 
     fn example(&self, shown: &str) -> String {
@@ -53,15 +60,20 @@ impl Citation<'_> {
             return Error::new(message)
                 .with_help("give --replace the outdated value as the document spells it");
         }
-        let line = line.map_or("LINE".into(), |line| line.to_string());
-        Error::new(message).with_help(format!(
-            "if it shows an outdated value: {} --replace OLD\n\
-             if a passage rests on the fact without spelling it: {} --open\n\
-             or type the marker, with options such as round=1 or percent if it needs them: {}",
-            self.command(None),
-            self.command(Some(&line)),
+        let replace = self.command(None, Some("OLD"), None);
+        let open = self.command(line, None, Some(CiteFlag::Open));
+        let typed = format!(
+            "or type the marker, with options such as round=1 or percent if it needs them: {}",
             self.example(sought)
-        ))
+        );
+        Error::new(message).with_ways(vec![
+            way("if it shows an outdated value", Some(replace)),
+            way(
+                "if a passage rests on the fact without spelling it",
+                Some(open),
+            ),
+            way(typed, None),
+        ])
     }
 
     pub(super) fn ambiguous(&self, sought: &str, places: &[Range<usize>]) -> Error {
@@ -71,25 +83,26 @@ impl Citation<'_> {
             .map(|place| line_of(self.text, place.start))
             .collect();
         lines.dedup();
-        let mut help = Vec::new();
-        if self.placement.line.is_none() && lines.len() > 1 {
-            help.extend(
-                lines
-                    .iter()
-                    .map(|line| format!("for line {line}: {}", self.command(Some(line)))),
-            );
+        let command = |line, flag| Some(self.command(line, self.placement.replace, flag));
+        let mut ways = if self.placement.line.is_none() && lines.len() > 1 {
+            let each = |line| way(format!("for line {line}"), command(Some(line), None));
+            lines.into_iter().map(each).collect()
         } else {
-            help.push(format!(
-                "for one of them, type the marker: {}",
-                self.example(sought)
-            ));
-        }
-        help.push(if places.len() > MAX_PLACES {
-            format!("--all wraps up to the limit of {MAX_PLACES}")
+            let example = self.example(sought);
+            vec![way(
+                format!("for one of them, type the marker: {example}"),
+                None,
+            )]
+        };
+        ways.push(if places.len() > MAX_PLACES {
+            way(
+                format!("cite fewer: --all wraps up to the limit of {MAX_PLACES}"),
+                None,
+            )
         } else {
-            format!(
-                "for all of them: {} --all",
-                self.command(self.placement.line.as_ref().map(|line| line as _))
+            way(
+                "for all of them",
+                command(self.placement.line, Some(CiteFlag::All)),
             )
         });
         Error::new(format!(
@@ -98,7 +111,7 @@ impl Citation<'_> {
             brief(sought),
             places.len()
         ))
-        .with_help(help.join("\n"))
+        .with_ways(ways)
     }
 
     pub(super) fn no_room(&self, place: Range<usize>) -> Error {

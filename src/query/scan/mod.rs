@@ -26,7 +26,6 @@ use crate::marker::Placement;
 use crate::record::Cite;
 use crate::repo::{Repo, Snapshot};
 use crate::select::Selector;
-use crate::text::quoted;
 use crate::verify::{self, Request};
 use crate::{Result, Str};
 use bids::{Bid, Owner};
@@ -177,7 +176,7 @@ fn search(snapshot: &Snapshot, facts: &[Known], options: &Options) -> Result<Sca
             }
         };
         let refresh = matches!(owner, Owner::Copy(at) | Owner::Former(at) if facts[at].has_moved);
-        let refresh = refresh.then(|| format!("git fact refresh {}", quoted(id)));
+        let refresh = refresh.then(|| crate::command::Command::refresh(id).to_string());
         let best = bids.iter().map(|bid| bid.score).max().unwrap_or(0);
         let is_dependency =
             matches!(owner, Owner::Candidate(at) if found[at].claim.kind == Kind::Version);

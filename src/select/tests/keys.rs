@@ -268,10 +268,10 @@ fn a_missing_key_suggests_the_nearest() {
 #[test]
 fn an_item_is_a_scalar_or_a_list_of_them() {
     let document = Document::new("a.json", r#"{"a": "x", "l": [1, "b"], "t": [{}]}"#);
-    assert_eq!(document.key_item("a").unwrap(), Item::Text("x".into()));
+    assert_eq!(document.key_item("a").unwrap(), KeyItem::Text("x".into()));
     assert_eq!(
         document.key_item("l").unwrap(),
-        Item::List(vec!["1".into(), "b".into()])
+        KeyItem::List(vec!["1".into(), "b".into()])
     );
     assert!(
         document
