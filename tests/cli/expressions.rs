@@ -184,3 +184,23 @@ fn a_long_chain_of_facts_cannot_grow_without_bound() {
     add(&repo, "n1", "{n0} * {n0}");
     repo.refuses("add n2 --expr '{n1} * {n1}'", "1000 digits");
 }
+
+#[test]
+fn the_searches_of_an_expression_are_listed_at_any_commit() {
+    use git_fact::repo::Revision;
+
+    let repo = Repo::with(&[("a.sql", "table a\ntable b\n")]);
+    repo.commit(&[("a.sql", "view a\n")]);
+    let root = repo.git(&["rev-parse", "--show-toplevel"]);
+    let opened = git_fact::repo::Repo::discover(root.as_ref()).unwrap();
+    let source = r#"count(matches("*.sql", "table")) < 9 or count(matches("*", "never")) == 0"#;
+    let expression = git_fact::expr::Expr::parse(source).unwrap();
+    for (revision, hits) in [("HEAD^", 2), ("HEAD", 0)] {
+        let commit = Revision::Commit(opened.resolve(revision).unwrap());
+        let snapshot = opened.snapshot(commit).unwrap();
+        let computed = git_fact::verify::compute(&snapshot, &expression, &|_| unreachable!());
+        let (glob, regex) = ("*.sql".into(), "table".into());
+        let call = git_fact::verify::MatchesCall { glob, regex, hits };
+        assert_eq!(computed.unwrap().matches, [call]);
+    }
+}
