@@ -41,7 +41,7 @@ pub(super) fn about(repo: &Repo, call: &Call) -> Option<Objection> {
 
 fn stale_document(repo: &Repo, path: &str) -> Result<Option<String>> {
     // Most files cite nothing, and for them the ledger is never opened.
-    let file = repo.root()?.join(path);
+    let file = repo.on_disk(path)?;
     let is_small = |it: std::fs::Metadata| it.is_file() && it.len() <= FILE_LIMIT as u64;
     let bytes = file
         .metadata()

@@ -28,7 +28,9 @@ pub fn run(args: Args) -> Result<Exit> {
         .disable_cleanup(args.keep)
         .tempdir();
     let folder = folder.context(|| "cannot make a scratch directory")?;
-    let repo = Scratch::init(folder.path(), "Demo", "demo@example.com")?;
+    let repo = Scratch::init(folder.path())?;
+    repo.set("user.name", "Demo")?;
+    repo.set("user.email", "demo@example.com")?;
     repo.commit(&[
         ("config/pricing.json", &pricing("0.04", "eu")),
         ("docs/budget.md", BUDGET),

@@ -59,6 +59,13 @@ pub fn print(written: &Written) -> Result<()> {
         );
     }
     output::print(text)?;
+    if !written.left_out.is_empty() {
+        output::note(format_args!(
+            "left out {} that git does not track: {}; to count a new file, `git add` it first",
+            counted(written.left_out.len(), "file"),
+            brief(&written.left_out.join(", "))
+        ));
+    }
     for item in &written.attention {
         let message = item
             .message

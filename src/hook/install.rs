@@ -44,7 +44,7 @@ pub enum HookState {
 impl Hook {
     pub fn find(repo: &Repo) -> Result<Self> {
         let top = repo.root().unwrap_or(repo.common_dir());
-        let folder = repo.hooks_folder()?;
+        let folder = repo.git_path("hooks")?;
         let path = folder.join("pre-push");
         let text = read(&path);
         let state = if text.contains(SIGNATURE) {

@@ -45,6 +45,10 @@ impl Tips {
                 tips.forks.push(id);
             }
         }
+        if tips.local.is_none() {
+            // A symbolic ref that leads nowhere may be in no listing, and is no empty ledger.
+            tips.local = repo.reference(LOCAL)?;
+        }
         Ok(tips)
     }
 

@@ -79,6 +79,11 @@ impl<'a> Pending<'a> {
             .sources
             .attest(checks.verifier.snapshot, &self.it.watch)??;
         (self.it.watch, self.intact) = (watch, true);
+        let source = &self.it.watch.source;
+        if let Some(path) = source.path().filter(|_| self.it.basis != Basis::Read) {
+            let snapshot = checks.verifier.snapshot;
+            snapshot.require_no_override(path, &|file| source.covers(file))?;
+        }
         if self.it.basis == Basis::Read {
             self.it.value = reading.value.ok_or_else(|| {
                 Error::new(format!("{} gives no single value", brief(&self.it.watch.source.to_string())))
@@ -191,6 +196,14 @@ impl<'a> Pending<'a> {
             .of(&self.name)
             .into_iter()
             .map(|cited| cited.doc.path.as_str());
+        // A new file that nobody named may be a scratch copy, which no commit will ever have.
+        let recorded = self
+            .before
+            .map(|it| it.fact.citations())
+            .unwrap_or_default();
+        let found = found.filter(|doc| {
+            !checks.verifier.snapshot.is_untracked(doc) || recorded.iter().any(|(it, _)| it == doc)
+        });
         let mut docs: Vec<&str> = found.chain(self.named.iter().map(Str::as_str)).collect();
         docs.sort_unstable();
         docs.dedup();

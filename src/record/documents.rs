@@ -10,7 +10,7 @@ use tempfile::{NamedTempFile, TempPath};
 use super::Draft;
 use crate::error::Context;
 use crate::marker::{self, Figure, Update};
-use crate::repo::Repo;
+use crate::repo::{DiskEncoding, Repo};
 use crate::text::{Text, brief, quoted, visible};
 use crate::{Error, Result, Str};
 
@@ -20,6 +20,8 @@ pub(super) struct Documents(BTreeMap<Str, Edited>);
 struct Edited {
     before: Vec<u8>,
     after: Vec<u8>,
+    /// Both, as `Text::decode` reads them.
+    decoded: [Vec<u8>; 2],
     staged: Option<TempPath>,
 }
 
@@ -60,36 +62,37 @@ impl Draft<'_> {
         change: impl FnOnce(&str) -> Result<String>,
     ) -> Result<()> {
         let mut documents = self.documents.borrow_mut();
-        let bytes = match documents.0.get(path) {
-            Some(edited) => edited.after.clone(),
-            None => self.read_document(path)?,
+        let (bytes, encoding) = self.read_document(path)?;
+        let in_file = |error: Error| error.within(brief(path));
+        let decoded = match documents.0.get(path) {
+            Some(edited) => edited.decoded[1].clone(),
+            None => encoding.decode(&bytes).map_err(in_file)?,
         };
-        let file = Text::decode(&bytes);
+        let file = Text::decode(&decoded);
         let text = change(&file.text)?;
         if text == file.text {
             return Ok(());
         }
-        let after = file.encode(&text).ok_or_else(|| {
+        let changed = file.encode(&text).ok_or_else(|| {
             Error::new(format!(
                 "{} is not valid UTF-8 or UTF-16, so rewriting it would lose characters",
                 brief(path)
             ))
             .with_help("save it as UTF-8, or edit the marker by hand")
         })?;
+        let after = encoding.encode(&changed).map_err(in_file)?;
         self.snapshot.pretend(path, &after)?;
-        documents
-            .0
-            .entry(path.into())
-            .or_insert(Edited {
-                before: bytes,
-                after: Vec::new(),
-                staged: None,
-            })
-            .after = after;
+        let edited = documents.0.entry(path.into()).or_insert(Edited {
+            before: bytes,
+            after: Vec::new(),
+            decoded: [decoded, Vec::new()],
+            staged: None,
+        });
+        (edited.after, edited.decoded[1]) = (after, changed);
         Ok(())
     }
 
-    fn read_document(&self, path: &str) -> Result<Vec<u8>> {
+    fn read_document(&self, path: &str) -> Result<(Vec<u8>, DiskEncoding)> {
         if self.snapshot.is_huge(path)? {
             return Err(
                 crate::verify::too_large(path).with_help("cite the fact in a smaller document")
@@ -99,11 +102,7 @@ impl Draft<'_> {
         if !self.snapshot.get(path)?.is_some_and(|node| node.is_file()) {
             return Err(super::source::absent(&self.snapshot, path)?);
         }
-        std::fs::read(self.repo.root()?.join(path))
-            .context(|| format!("cannot read {}", brief(path)))
-            .map_err(|error| {
-                error.with_help("in a sparse checkout, add it with `git sparse-checkout add`")
-            })
+        self.snapshot.read_for_editing(path)
     }
 
     /// Brings the markers of many facts up to date, reading each document once.
@@ -176,7 +175,7 @@ impl Documents {
     /// the ledger has it. False if someone changed a document since it was read.
     pub fn stage(&mut self, repo: &Repo) -> Result<bool> {
         for (path, edited) in &mut self.0 {
-            let (target, doing) = (repo.root()?.join(path), || {
+            let (target, doing) = (repo.on_disk(path)?, || {
                 format!("cannot write {}", brief(path))
             });
             if std::fs::read(&target).context(doing)? != edited.before {
@@ -197,7 +196,7 @@ impl Documents {
 
     pub fn save(&mut self, repo: &Repo) -> Result<()> {
         for (path, edited) in &mut self.0 {
-            let target = repo.root()?.join(path);
+            let target = repo.on_disk(path)?;
             if edited
                 .staged
                 .take()
@@ -218,10 +217,7 @@ impl Documents {
     pub fn edits(self) -> Vec<LineEdit> {
         let mut edits = Vec::new();
         for (path, edited) in self.0 {
-            let (before, after) = (
-                Text::decode(&edited.before).text,
-                Text::decode(&edited.after).text,
-            );
+            let [before, after] = edited.decoded.each_ref().map(|it| Text::decode(it).text);
             let (old, new): (Vec<_>, Vec<_>) = (before.lines().collect(), after.lines().collect());
             let mut push = |line: usize, before: Option<&&str>, after: Option<&&str>| {
                 let [before, after] = [before, after].map(|text| text.map(ToString::to_string));

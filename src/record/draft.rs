@@ -44,6 +44,8 @@ pub struct Written {
     pub edits: Vec<LineEdit>,
     /// What is left for a person.
     pub attention: Vec<Attention>,
+    /// New files that a directory or glob would take in, and that were not counted.
+    pub left_out: Vec<Str>,
 }
 
 /// Runs `plan` and stores what it drafted. `plan` runs again if another writer got there first.
@@ -84,7 +86,7 @@ impl<'r> Draft<'r> {
             // A stored policy that this version cannot read must not stop anyone from replacing it.
             policy: ledger.policy().or_else(|_| Policy::load(&[]))?,
             ledger,
-            snapshot: repo.snapshot(repo.current())?,
+            snapshot: repo.snapshot_for_writing()?,
             by,
             documents: RefCell::default(),
             attention: RefCell::default(),
@@ -227,6 +229,7 @@ impl<'r> Draft<'r> {
                 .collect(),
             edits: self.documents.into_inner().edits(),
             attention: self.attention.into_inner(),
+            left_out: self.snapshot.left_out(),
         }
     }
 }

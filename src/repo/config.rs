@@ -13,6 +13,10 @@ impl Repo {
             .map(|value| value.to_string())
     }
 
+    pub(super) fn config_is_on(&self, key: &str) -> bool {
+        self.gix().config_snapshot().boolean(key) == Some(true)
+    }
+
     /// Every value of a key that may be given several times.
     pub fn config_all(&self, key: &str) -> Vec<String> {
         let values = self.gix().config_snapshot().plumbing().strings(key);
@@ -35,10 +39,10 @@ impl Repo {
         names.iter().map(ToString::to_string).collect()
     }
 
-    /// Where git looks for hooks.
-    pub fn hooks_folder(&self) -> Result<PathBuf> {
-        let folder = self.git(["rev-parse", "--git-path", "hooks"]).run()?;
-        Ok(self.root.as_ref().unwrap_or(&self.git_dir).join(folder))
+    /// Where git keeps `name`, such as `hooks`, which the config or the environment may have moved.
+    pub fn git_path(&self, name: &str) -> Result<PathBuf> {
+        let path = self.git(["rev-parse", "--git-path", name]).run()?;
+        Ok(self.top().join(path))
     }
 
     /// The user's editor, as a shell command.

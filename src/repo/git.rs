@@ -2,6 +2,7 @@
 
 use std::ffi::OsStr;
 use std::io::{self, Read, Write};
+use std::path::Path;
 use std::process::{Command, Output, Stdio};
 
 use super::Repo;
@@ -25,18 +26,13 @@ pub(super) struct Git {
 impl Repo {
     /// A call of `git ARGS…` in this repository.
     pub(super) fn git<S: AsRef<OsStr>>(&self, args: impl IntoIterator<Item = S>) -> Git {
-        let mut command = Command::new("git");
-        command
-            .args(args)
-            .current_dir(self.root.as_ref().unwrap_or(&self.git_dir));
         // The caller's own may be relative to another directory.
-        command.env("GIT_DIR", &self.git_dir);
+        let mut git = Git::in_folder(self.top(), args).env("GIT_DIR", &self.git_dir);
         if let Some(root) = &self.root {
-            command.env("GIT_WORK_TREE", root);
+            git = git.env("GIT_WORK_TREE", root);
         }
         // Only `sync` may use the network, and it asks for objects by name.
-        command.env("GIT_NO_LAZY_FETCH", "1");
-        Git::new(command)
+        git.env("GIT_NO_LAZY_FETCH", "1")
     }
 
     /// The `sh` that git itself would use, which on Windows is the one that it ships.
@@ -52,6 +48,13 @@ impl Git {
             input: Vec::new(),
             needs: (OLDEST, "git fact"),
         }
+    }
+
+    /// A call that finds the repository as the user's own would.
+    pub fn in_folder<S: AsRef<OsStr>>(folder: &Path, args: impl IntoIterator<Item = S>) -> Self {
+        let mut command = Command::new("git");
+        command.args(args).current_dir(folder);
+        Self::new(command)
     }
 
     #[must_use]
@@ -113,18 +116,36 @@ impl Git {
     }
 
     /// What it printed, or git's own reason for failing.
+    pub fn bytes(self) -> Result<Vec<u8>> {
+        let output = self.output()?;
+        match output.status.success() {
+            true => Ok(output.stdout),
+            false => Err(failure(&output)),
+        }
+    }
+
+    /// The same as text, without the last line end.
     pub fn run(self) -> Result<String> {
-        printed(&self.output()?)
+        self.bytes().map(|bytes| text(&bytes))
+    }
+
+    /// The same, for a command that says "there is none" by exiting with 1.
+    pub fn ask(self) -> Result<Option<String>> {
+        let output = self.output()?;
+        match output.status.code() {
+            Some(0) => Ok(Some(text(&output.stdout))),
+            Some(1) => Ok(None),
+            _ => Err(failure(&output)),
+        }
     }
 }
 
-fn printed(output: &Output) -> Result<String> {
-    let text = |bytes| String::from_utf8_lossy(bytes).trim_end().to_owned();
-    if output.status.success() {
-        Ok(text(&output.stdout))
-    } else {
-        Err(Error::could_not_look(text(&output.stderr)).within("git failed"))
-    }
+pub(super) fn text(printed: &[u8]) -> String {
+    String::from_utf8_lossy(printed).trim_end().to_owned()
+}
+
+pub(super) fn failure(output: &Output) -> Error {
+    Error::could_not_look(text(&output.stderr)).within("git failed")
 }
 
 fn installed() -> Option<Version> {

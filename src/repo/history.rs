@@ -204,7 +204,7 @@ impl Folder {
             let trees =
                 [&old, &new].map(|tree| tree.get(name).filter(Node::is_tree).map(|node| node.id));
             self.children
-                .entry(Str::from_utf8_lossy(name))
+                .entry(super::paths::to_text(name).into())
                 .or_default()
                 .push(Change { trees, ..change });
         });

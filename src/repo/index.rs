@@ -2,7 +2,7 @@
 
 use gix::index::entry::{Flags, Mode, Stat};
 
-use super::{Node, NodeKind, Oid, Repo};
+use super::{Node, NodeKind, Oid, Repo, paths};
 use crate::error::Context;
 use crate::{Result, Str};
 
@@ -21,8 +21,10 @@ pub(super) struct Staged {
 pub(super) enum Tracking {
     /// The work tree's file is the staged one for as long as it has this stat.
     CheckedOut(Stat),
-    /// Left out of a sparse checkout, so the staged content stands for the file.
+    /// Left out of a sparse checkout, so the staged content stands for the file unless it is there.
     Sparse,
+    /// Marked with this flag of `git update-index`, so git does not look at the file on disk.
+    Hidden(&'static str),
     /// `git add -N`: tracked, with nothing staged.
     Intended,
     Unmerged,
@@ -47,9 +49,12 @@ impl Index {
         };
         let state = gix::index::File::at_or_default(path, hash, true, options)
             .context(|| "cannot read the index")?;
+        // There git clears the flag of a file that it finds on disk.
+        let is_sparse = repo.config_is_on("core.sparseCheckout")
+            && !repo.config_is_on("sparse.expectFilesOutsideOfPatterns");
         let mut files: Vec<Staged> = Vec::with_capacity(state.entries().len());
         for entry in state.entries() {
-            let path = Str::from_utf8_lossy(entry.path(&state));
+            let path = Str::from(paths::to_text(entry.path(&state)));
             let id = Oid(entry.id);
             if entry.mode.is_sparse() {
                 let mut folded = Vec::new();
@@ -63,8 +68,12 @@ impl Index {
             }
             let tracking = if entry.stage_raw() != 0 {
                 Tracking::Unmerged
-            } else if entry.flags.contains(Flags::SKIP_WORKTREE) {
+            } else if entry.flags.contains(Flags::SKIP_WORKTREE) && is_sparse {
                 Tracking::Sparse
+            } else if entry.flags.contains(Flags::SKIP_WORKTREE) {
+                Tracking::Hidden("skip-worktree")
+            } else if entry.flags.contains(Flags::ASSUME_VALID) {
+                Tracking::Hidden("assume-unchanged")
             } else if entry.flags.contains(Flags::INTENT_TO_ADD) {
                 Tracking::Intended
             } else {
@@ -98,7 +107,15 @@ impl Index {
         at.ok().map(|at| &self.files[at])
     }
 
-    /// `folder` is empty or ends in a slash.
+    /// The flag that keeps git from looking at `path` on disk.
+    pub fn hiding_flag(&self, path: &str) -> Option<&'static str> {
+        match self.get(path)?.tracking {
+            Tracking::Hidden(flag) => Some(flag),
+            _ => None,
+        }
+    }
+
+    /// The files whose paths start with `folder`.
     pub fn under(&self, folder: &str) -> &[Staged] {
         let rest = &self.files[self
             .files

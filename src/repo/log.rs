@@ -76,6 +76,8 @@ impl Repo {
             Pathspec::Glob(glob) => format!(":(top,glob){glob}"),
         };
         self.git([args, &["--no-color", "--", &pathspec]].concat())
+            // Some editors set it for all that they start.
+            .env("GIT_LITERAL_PATHSPECS", "0")
             .run()
     }
 }

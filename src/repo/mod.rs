@@ -3,6 +3,7 @@
 mod attributes;
 mod cache;
 mod config;
+mod encoding;
 mod git;
 mod history;
 mod id;
@@ -11,6 +12,7 @@ mod index;
 mod lock;
 mod log;
 mod objects;
+mod open;
 mod pack;
 mod paths;
 mod refs;
@@ -18,6 +20,7 @@ mod remote;
 mod scratch;
 mod snapshot;
 mod tree;
+mod untracked;
 mod url;
 mod worktree;
 
@@ -29,6 +32,7 @@ use gix::odb::store::init::Slots;
 use thread_local::ThreadLocal;
 
 pub use attributes::Attributes;
+pub use encoding::DiskEncoding;
 pub use history::{History, Search, Step};
 pub use id::Oid;
 pub use identity::Signature;
@@ -66,19 +70,11 @@ impl Repo {
     }
 
     fn open(cwd: &Path, slots: Slots) -> Result<Self> {
-        let shared = gix::ThreadSafeRepository::discover_with_environment_overrides_opts(
-            cwd,
-            Default::default(),
-            |options, _| options.object_store_slots(slots),
-        )
-        .context(|| "no git repository could be opened here")
-        .map_err(|error| {
-            error.with_help("run this inside a repository, or make one with `git init`")
-        })?;
+        let shared = open::discover(cwd, slots)?;
         let real = |path: &Path| {
             dunce::canonicalize(path).context(|| format!("cannot resolve {}", path.display()))
         };
-        let repo = Self {
+        let mut repo = Self {
             root: shared.work_dir().map(real).transpose()?,
             git_dir: real(shared.git_dir())?,
             common_dir: real(shared.common_dir.as_deref().unwrap_or(shared.git_dir()))?,
@@ -89,6 +85,9 @@ impl Repo {
             trees: tree::Recent::default(),
             shallow: OnceLock::new(),
         };
+        if open::has_object_overrides() {
+            repo.shared.objects = repo.overridden_objects(slots)?.into();
+        }
         Ok(repo)
     }
 
@@ -128,6 +127,11 @@ impl Repo {
             Error::could_not_look("this needs a work tree, and the repository is bare")
                 .with_help("run it in a clone, or name a commit with --rev")
         })
+    }
+
+    /// Where git runs.
+    fn top(&self) -> &Path {
+        self.root.as_ref().unwrap_or(&self.git_dir)
     }
 
     /// The git directory that all linked work trees share.

@@ -243,6 +243,13 @@ impl Repo {
         Ok(Oid(id))
     }
 
+    /// An id that stands for a file too large to parse, and tells nothing of its content.
+    pub(super) fn remember_unread(&self, path: &str, size: u64) -> Result<Oid> {
+        let id = self.hash(Kind::Tag, format!("{path} {size}").as_bytes())?;
+        locked(&self.objects.unheld).insert(id, size);
+        Ok(id)
+    }
+
     pub fn blob_id(&self, bytes: &[u8]) -> Result<Oid> {
         self.hash(Kind::Blob, bytes)
     }

@@ -62,7 +62,8 @@ impl<'r> Batch<'r> {
     }
 
     pub fn store(self) -> Result<()> {
-        if self.objects.len() < WORTH_PACKING {
+        // Only git writes to an object directory that the environment names.
+        if self.objects.len() < WORTH_PACKING && !super::open::has_object_overrides() {
             for (id, kind, bytes) in &self.objects {
                 let written = self
                     .repo

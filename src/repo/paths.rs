@@ -1,8 +1,10 @@
 //! Paths as typed, relative to the current directory, and as stored, relative to the root.
 
+use std::borrow::Cow;
 use std::path::{Component, Path, PathBuf};
 
 use super::Repo;
+use crate::error::Context;
 use crate::text::brief;
 use crate::{Error, Result, Str};
 
@@ -64,6 +66,11 @@ impl Repo {
         }
     }
 
+    /// Where the work tree has the stored `path`.
+    pub fn on_disk(&self, path: &str) -> Result<PathBuf> {
+        Ok(self.root()?.join(to_native(path)?))
+    }
+
     /// A stored path as the user would type it here, for suggested commands.
     pub fn typed_path(&self, stored: &str) -> String {
         let here = self
@@ -88,6 +95,55 @@ impl Repo {
     }
 }
 
+const ESCAPE: char = char::REPLACEMENT_CHARACTER;
+
+/// A file's name as text. A byte that is not UTF-8 becomes U+FFFD and two hex digits, so that two
+/// names never read alike, and [`to_bytes`] finds the file again.
+pub(super) fn to_text(name: &[u8]) -> Cow<'_, str> {
+    if let Ok(text) = str::from_utf8(name)
+        && *to_bytes(text) == *name
+    {
+        return text.into();
+    }
+    let escaped = |bytes: &[u8]| -> String {
+        bytes
+            .iter()
+            .map(|byte| format!("{ESCAPE}{byte:02X}"))
+            .collect()
+    };
+    let parts = name.utf8_chunks().map(|part| {
+        part.valid()
+            .replace(ESCAPE, &escaped("\u{fffd}".as_bytes()))
+            + &escaped(part.invalid())
+    });
+    parts.collect::<String>().into()
+}
+
+pub(super) fn to_bytes(path: &str) -> Cow<'_, [u8]> {
+    if path.is_ascii() {
+        return path.as_bytes().into();
+    }
+    let mut parts = path.split(ESCAPE);
+    let mut bytes = Vec::from(parts.next().unwrap_or_default());
+    for part in parts {
+        // Never ASCII, or an escape could spell `..` or `.git`.
+        match part
+            .get(..2)
+            .and_then(|hex| u8::from_str_radix(hex, 16).ok())
+        {
+            Some(byte @ 0x80..) => bytes.extend([&[byte], &part.as_bytes()[2..]].concat()),
+            _ => bytes.extend(format!("{ESCAPE}{part}").bytes()),
+        }
+    }
+    bytes.into()
+}
+
+/// A stored path as the system spells it, still relative to the root.
+pub(super) fn to_native(path: &str) -> Result<PathBuf> {
+    gix::path::from_bstring(to_bytes(path).into_owned())
+        .context(|| format!("this system cannot name {}", brief(path)))
+}
+
 /// Whether `path` stays inside the work tree and out of `.git`, as far as its spelling tells.
 pub(super) fn is_plain(path: &str) -> bool {
     let odd = |part: &str| matches!(part, "" | "." | "..") || part.eq_ignore_ascii_case(".git");
@@ -99,4 +155,24 @@ pub(super) fn is_plain(path: &str) -> bool {
 /// Whether no part of this absolute path is a link.
 pub(super) fn is_real(path: &Path) -> bool {
     dunce::canonicalize(path).is_ok_and(|real| real == path)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_name_has_a_text_of_its_own() {
+        assert_eq!(to_text(b"caf\xe9.md"), "caf\u{fffd}E9.md");
+        for name in ["año", "a\u{fffd}", "\u{fffd}2E\u{fffd}2E"] {
+            assert_eq!(to_text(name.as_bytes()), name);
+        }
+        for name in [
+            &b"\xff\xfe/\xe9"[..],
+            "caf\u{fffd}E9".as_bytes(),
+            b"\xef\xbf\xbd\xe9",
+        ] {
+            assert_eq!(to_bytes(&to_text(name)), name);
+        }
+    }
 }

@@ -1,11 +1,12 @@
 //! Refs and revisions. gix cannot read reftable and would see no refs at all, so there they go
 //! through `git`.
 
+use gix::refs::Target;
 use gix::refs::transaction::{Change, LogChange, PreviousValue, RefEdit};
 
-use super::{Oid, Repo, Signature};
+use super::{Oid, Repo, Signature, git, open};
 use crate::error::Context;
-use crate::text::{brief, quoted};
+use crate::text::{brief, quoted, visible};
 use crate::{Error, Result};
 
 impl Repo {
@@ -16,16 +17,65 @@ impl Repo {
 
     /// `None` while the branch is unborn.
     pub fn head(&self) -> Result<Option<Oid>> {
-        if self.uses_reftable() {
-            return self.ask_git("HEAD");
+        if let Some(id) = self.follow("HEAD")? {
+            return Ok(Some(id));
         }
-        let head = self.gix().head().context(|| "cannot read HEAD")?;
-        Ok(head.id().map(|id| Oid(id.detach())))
+        match self.symbolic_target("HEAD")? {
+            Some(branch) if branch.starts_with("refs/heads/") => self.reference(&branch),
+            _ => Err(broken("HEAD", "it names no branch and no commit")),
+        }
     }
 
-    fn ask_git(&self, spec: &str) -> Result<Option<Oid>> {
-        let args = ["rev-parse", "--quiet", "--verify", "--end-of-options", spec];
-        Ok(Oid::parse(self.git(args).output()?.stdout.trim_ascii()))
+    /// `None` only if there is no such ref: a broken one is an error.
+    pub fn reference(&self, name: &str) -> Result<Option<Oid>> {
+        let id = self.follow(name)?;
+        if id.is_none()
+            && let Some(target) = self.symbolic_target(name)?
+        {
+            let why = format!("it points at {}, which does not exist", brief(&target));
+            return Err(broken(name, &why));
+        }
+        Ok(id)
+    }
+
+    /// The object at the end of `name`, which may be symbolic. `None` where that leads to no ref.
+    fn follow(&self, name: &str) -> Result<Option<Oid>> {
+        if self.uses_reftable() {
+            let id = self.rev_parse(name).ask()?.and_then(Oid::parse);
+            return id.map(|id| self.existing(name, id)).transpose();
+        }
+        let mut next = name.to_owned();
+        // Git follows no more than this either.
+        for _ in 0..5 {
+            match self.target(&next)? {
+                None => return Ok(None),
+                Some(Target::Object(id)) => return self.existing(&next, Oid(id)).map(Some),
+                Some(Target::Symbolic(name)) => next = name.to_string(),
+            }
+        }
+        Err(broken(name, "it leads through too many symbolic refs"))
+    }
+
+    fn target(&self, name: &str) -> Result<Option<Target>> {
+        let found = self.gix().try_find_reference(name).context(|| UNREADABLE);
+        let found = found.map_err(|error| broken(name, error.message()))?;
+        if found.is_none() && self.common_dir.join(name).is_symlink() {
+            return Err(broken(name, "it is a link to nothing"));
+        }
+        // gix also tries the name as a short one, under refs/heads/ and the like.
+        let exact = found.filter(|found| found.name().as_bstr() == name);
+        Ok(exact.map(|found| found.detach().target))
+    }
+
+    fn existing(&self, name: &str, id: Oid) -> Result<Oid> {
+        match self.has(id) {
+            true => Ok(id),
+            false => Err(broken(name, &format!("its object {id} is missing"))),
+        }
+    }
+
+    fn rev_parse(&self, spec: &str) -> git::Git {
+        self.git(["rev-parse", "--quiet", "--verify", "--end-of-options", spec])
     }
 
     /// The commit that `spec` names, in any of git's spellings, if there is one.
@@ -36,7 +86,10 @@ impl Repo {
         {
             return Ok(Some(Oid(id.detach())));
         }
-        self.ask_git(&spec)
+        // Git has several exit codes for a revision that is not here.
+        Ok(Oid::parse(
+            self.rev_parse(&spec).output()?.stdout.trim_ascii(),
+        ))
     }
 
     pub fn resolve(&self, spec: &str) -> Result<Oid> {
@@ -46,45 +99,54 @@ impl Repo {
         })
     }
 
-    /// Every ref under `prefix`, which ends in a slash.
+    /// Every ref under `prefix`, which ends in a slash. A broken one is an error, except that
+    /// reftable does not list a symbolic ref that leads nowhere.
     pub fn refs(&self, prefix: &str) -> Result<Vec<(String, Oid)>> {
-        if self.uses_reftable() {
-            let listed = self
-                .git(["for-each-ref", "--format=%(objectname) %(refname)", prefix])
-                .run()?;
-            let parts = listed.lines().filter_map(|line| line.split_once(' '));
-            return Ok(parts
-                .filter_map(|(id, name)| Some((name.to_owned(), Oid::parse(id)?)))
-                .collect());
-        }
-        let doing = || format!("cannot read the refs under {prefix}");
-        let platform = self.gix().references().context(doing)?;
         let mut found = Vec::new();
-        for reference in platform.prefixed(prefix).context(doing)? {
-            let mut reference = reference.context(doing)?;
-            let id = match reference.follow_to_object() {
-                // Git too skips a remote's `HEAD` whose branch is gone.
-                Err(_) if reference.target().try_name().is_some() => continue,
-                id => id.context(doing)?.detach(),
+        if self.uses_reftable() {
+            let listing = self.git(["for-each-ref", "--format=%(objectname) %(refname)", prefix]);
+            for line in listing.run()?.lines() {
+                if let Some((Some(id), name)) = line
+                    .split_once(' ')
+                    .map(|(id, name)| (Oid::parse(id), name))
+                {
+                    found.push((name.to_owned(), self.existing(name, id)?));
+                }
+            }
+            if found.is_empty() {
+                // Git lists nothing, and succeeds, when it cannot read the tables.
+                self.head()?;
+            }
+            return Ok(found);
+        }
+        let unreadable = |error: Error| broken(&format!("a ref under {prefix}"), error.message());
+        // A listing starts after a damaged line of packed-refs without a word. A search for the
+        // first name that the prefix allows ends at that line, and does report it.
+        let first = self.gix().try_find_reference(&format!("{prefix}!"));
+        first.context(|| UNREADABLE).map_err(unreadable)?;
+        let platform = self.gix().references().context(|| UNREADABLE);
+        let platform = platform.map_err(unreadable)?;
+        for reference in platform
+            .prefixed(prefix)
+            .context(|| UNREADABLE)
+            .map_err(unreadable)?
+        {
+            let reference = reference.context(|| UNREADABLE).map_err(unreadable)?;
+            let name = reference.name().as_bstr().to_string();
+            let id = match reference.detach().target {
+                Target::Object(id) => Some(self.existing(&name, Oid(id))?),
+                // A remote's `HEAD` outlives its branch in ordinary use.
+                Target::Symbolic(_) if name.ends_with("/HEAD") => self.follow(&name)?,
+                Target::Symbolic(_) => self.reference(&name)?,
             };
-            found.push((reference.name().as_bstr().to_string(), Oid(id)));
+            found.extend(id.map(|id| (name, id)));
         }
         Ok(found)
     }
 
-    pub fn reference(&self, name: &str) -> Result<Option<Oid>> {
-        if self.uses_reftable() {
-            return self.ask_git(name);
-        }
-        let doing = || format!("cannot read {name}");
-        let Some(mut found) = self.gix().try_find_reference(name).context(doing)? else {
-            return Ok(None);
-        };
-        Ok(Some(Oid(found.follow_to_object().context(doing)?.detach())))
-    }
-
     /// Compare and swap. False if `name` was not at `old`, so that the caller starts again.
     pub fn swap_ref(&self, name: &str, old: Option<Oid>, new: Oid, by: &Signature) -> Result<bool> {
+        open::refuse_in_quarantine()?;
         let mut outcome = self.try_swap(name, old, new, by);
         // Plain git holds a ref's lock for a moment only.
         for _ in 0..10 {
@@ -183,30 +245,48 @@ impl Repo {
     /// The ref that the symbolic ref `name` points at.
     pub fn symbolic_target(&self, name: &str) -> Result<Option<String>> {
         if self.uses_reftable() {
-            return Ok(self.git(["symbolic-ref", "--quiet", name]).run().ok());
+            return self.git(["symbolic-ref", "--quiet", name]).ask();
         }
-        let found = self
-            .gix()
-            .try_find_reference(name)
-            .context(|| format!("cannot read {name}"))?;
-        Ok(found.and_then(|found| Some(found.target().try_name()?.as_bstr().to_string())))
+        Ok(match self.target(name)? {
+            Some(Target::Symbolic(target)) => Some(target.to_string()),
+            _ => None,
+        })
     }
 
-    /// The nearest tag that matches `glob` in the history of `commit`.
+    /// The nearest tag that matches `glob` in the history of `commit`. `None` only if there is none.
     pub fn nearest_tag(&self, commit: Oid, glob: &str) -> Result<Option<String>> {
+        // Git would pass over a broken tag, and name an older one.
+        self.refs("refs/tags/")?;
+        let (commit, matching) = (commit.to_string(), format!("--match={glob}"));
+        // With `--always`, finding no tag is no failure: it prints the commit.
         let args = [
             "describe",
             "--tags",
             "--abbrev=0",
-            &format!("--match={glob}"),
-            &commit.to_string(),
+            "--always",
+            &matching,
+            &commit,
         ];
-        let output = self.git(args).output()?;
-        Ok(output
-            .status
-            .success()
-            .then(|| String::from_utf8_lossy(&output.stdout).trim().to_owned()))
+        let output = self.git(args).env("LC_ALL", "C").output()?;
+        // It also succeeds past a commit that it cannot read.
+        let complained = git::text(&output.stderr)
+            .lines()
+            .any(|it| it.starts_with("error:"));
+        if complained || !output.status.success() {
+            return Err(git::failure(&output).within("could not find the latest tag"));
+        }
+        Ok(Some(git::text(&output.stdout)).filter(|name| *name != commit))
     }
+}
+
+const UNREADABLE: &str = "it cannot be read";
+
+fn broken(name: &str, why: &str) -> Error {
+    Error::could_not_look(format!(
+        "could not check: {} is broken: {why}",
+        visible(name)
+    ))
+    .with_help("`git fsck` lists the damage; restore the ref from its reflog or from a remote")
 }
 
 impl Signature {

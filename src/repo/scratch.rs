@@ -8,27 +8,35 @@ use super::git::Git;
 use crate::Result;
 use crate::error::Context;
 
-pub struct Scratch<'a>(&'a Path);
+pub struct Scratch<'a>(pub(super) &'a Path);
 
 impl<'a> Scratch<'a> {
-    pub fn init(folder: &'a Path, name: &str, email: &str) -> Result<Self> {
+    pub fn init(folder: &'a Path) -> Result<Self> {
         let scratch = Self(folder);
-        scratch.git(&["init", "--quiet"])?;
-        scratch.git(&["config", "user.name", name])?;
-        scratch.git(&["config", "user.email", email])?;
+        scratch.git(&["init", "--quiet"]).run()?;
         Ok(scratch)
+    }
+
+    pub fn set(&self, key: &str, value: &str) -> Result<()> {
+        self.git(&["config", key, value]).run().map(drop)
+    }
+
+    pub(super) fn write(&self, name: &str, text: &str) -> Result<()> {
+        let path = self.0.join(name);
+        let written = std::fs::create_dir_all(path.parent().unwrap_or(self.0))
+            .and_then(|()| std::fs::write(&path, text));
+        written.context(|| format!("cannot write {}", path.display()))
     }
 
     /// Writes `files`, and commits the whole work tree.
     pub fn commit(&self, files: &[(&str, &str)]) -> Result<()> {
         for (name, text) in files {
-            let path = self.0.join(name);
-            let written = std::fs::create_dir_all(path.parent().unwrap_or(self.0))
-                .and_then(|()| std::fs::write(&path, text));
-            written.context(|| format!("cannot write {}", path.display()))?;
+            self.write(name, text)?;
         }
-        self.git(&["add", "--all"])?;
-        self.git(&["commit", "--quiet", "--message", "Change"])
+        self.git(&["add", "--all"]).run()?;
+        self.git(&["commit", "--quiet", "-m", "Change"])
+            .run()
+            .map(drop)
     }
 
     /// `program`, ready to run there.
@@ -46,9 +54,9 @@ impl<'a> Scratch<'a> {
         command
     }
 
-    fn git(&self, args: &[&str]) -> Result<()> {
+    pub(super) fn git(&self, args: &[impl AsRef<OsStr>]) -> Git {
         let mut command = self.command("git");
         command.args(args);
-        Git::new(command).run().map(drop)
+        Git::new(command)
     }
 }

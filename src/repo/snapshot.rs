@@ -1,11 +1,14 @@
 //! One view of the files, whether they are in a commit, the index or the work tree.
 
+use std::collections::BTreeSet;
+use std::sync::Mutex;
+
 use super::index::{Index, Staged, Tracking};
 use super::worktree::Worktree;
-use super::{Commit, Node, NodeKind, Oid, Repo, paths};
+use super::{Commit, DiskEncoding, Node, NodeKind, Oid, Repo, locked, paths};
 use crate::digest::Sha256;
 use crate::error::Context;
-use crate::text::FILE_LIMIT;
+use crate::text::{FILE_LIMIT, brief, quoted, visible};
 use crate::{Error, Result, Str, parallel};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -22,6 +25,8 @@ pub struct Snapshot<'r> {
     /// The commit itself, or the one that the index and work tree would follow.
     pub commit: Option<Oid>,
     files: Store,
+    /// For a write, the new files that were kept out of directories and globs.
+    left_out: Option<Mutex<BTreeSet<Str>>>,
 }
 
 enum Store {
@@ -47,11 +52,7 @@ impl Repo {
                     .iter()
                     .find(|file| file.tracking == Tracking::Unmerged)
                 {
-                    return Err(Error::could_not_look(format!(
-                        "could not check the index: {} is unmerged",
-                        file.path
-                    ))
-                    .with_help("resolve the conflict and `git add` the file, or use --worktree"));
+                    return Err(unmerged(&file.path));
                 }
                 index
                     .files
@@ -68,6 +69,7 @@ impl Repo {
             revision,
             commit,
             files,
+            left_out: None,
         })
     }
 
@@ -78,7 +80,18 @@ impl Repo {
             revision: Revision::Commit(commit.id),
             commit: Some(commit.id),
             files: Store::Tree(commit.tree),
+            left_out: None,
         }
+    }
+
+    /// What the user is looking at, for a command that records it. A stray file may never be
+    /// committed, and no commit could then match a directory or glob that had counted it. So
+    /// [`Snapshot::list_source`] leaves new files out, and [`Snapshot::left_out`] names them.
+    pub fn snapshot_for_writing(&self) -> Result<Snapshot<'_>> {
+        Ok(Snapshot {
+            left_out: Some(Mutex::default()),
+            ..self.snapshot(self.current())?
+        })
     }
 
     /// What the user is looking at: the work tree, or `HEAD` where there is none.
@@ -92,6 +105,13 @@ impl Repo {
 }
 
 impl Snapshot<'_> {
+    fn worktree(&self) -> Option<&(Index, Worktree)> {
+        match &self.files {
+            Store::Worktree(files) => Some(files),
+            _ => None,
+        }
+    }
+
     pub fn is_committed(&self) -> bool {
         matches!(self.files, Store::Tree(_))
     }
@@ -109,8 +129,9 @@ impl Snapshot<'_> {
     }
 
     /// The file, link or submodule at `path`. In the work tree it need not be tracked yet, but
-    /// an ignored file is not there.
+    /// an ignored file is not there, and an unmerged one is an error.
     pub fn get(&self, path: &str) -> Result<Option<Node>> {
+        self.require_merged(path)?;
         match &self.files {
             Store::Tree(id) => Ok(self.repo.lookup(*id, path)?.filter(|node| !node.is_tree())),
             Store::Index(index) => Ok(index.get(path).map(|file| file.node)),
@@ -118,7 +139,8 @@ impl Snapshot<'_> {
         }
     }
 
-    /// The tracked files under `folder` (empty for all) that `keep` accepts, sorted by path.
+    /// The files under `folder` (empty for all) that `keep` accepts, sorted by path. In the work
+    /// tree that takes in new files that are not ignored, and unmerged ones as they stand.
     pub fn list(&self, folder: &str, keep: &dyn Fn(&str) -> bool) -> Result<Vec<(Str, Node)>> {
         let folder = if folder.is_empty() {
             String::new()
@@ -133,32 +155,134 @@ impl Snapshot<'_> {
                 if let Some(tree) = self.tree(&folder)? {
                     self.repo.walk(tree, &folder, keep, &mut files)?;
                 }
+                // Names that are not UTF-8 may sort differently as text.
+                files.sort_by(|one, two| one.0.cmp(&two.0));
                 return Ok(files);
             }
         };
-        let staged: Vec<&Staged> = index
+        let new = self
+            .worktree()
+            .map(|(_, disk)| disk.new_files(self.repo, index, &folder));
+        let new = new.transpose()?.unwrap_or_default();
+        let new = new.iter().filter(|path| path.starts_with(&folder));
+        let tracked = index
             .under(&folder)
             .iter()
-            .filter(|file| keep(&file.path))
+            .map(|file| (&file.path, Some(file)));
+        let mut kept: Vec<(&Str, Option<&Staged>)> = tracked
+            .chain(new.map(|path| (path, None)))
+            .filter(|(path, _)| keep(path))
             .collect();
-        let nodes = parallel::map(&staged, |file| match &self.files {
-            Store::Worktree(files) => files.1.get(self.repo, index, &file.path, Some(file)),
-            _ => Ok(Some(file.node)),
+        kept.sort_by_key(|(path, _)| *path);
+        let nodes = parallel::map(&kept, |(path, staged)| match self.worktree() {
+            Some((_, disk)) if staged.is_none() => disk.get_new(self.repo, index, path),
+            Some((_, disk)) => disk.get(self.repo, index, path, *staged),
+            None => Ok(staged.map(|file| file.node)),
         })?;
-        Ok(staged
-            .iter()
-            .zip(nodes)
-            .filter_map(|(file, node)| Some((file.path.clone(), node?)))
+        let found = kept.into_iter().zip(nodes);
+        Ok(found
+            .filter_map(|((path, _), node)| Some((path.clone(), node?)))
             .collect())
+    }
+
+    /// The same for files that a fact rests on, of which none may be unmerged.
+    pub fn list_source(
+        &self,
+        folder: &str,
+        keep: &dyn Fn(&str) -> bool,
+    ) -> Result<Vec<(Str, Node)>> {
+        let files = self.list(folder, &|path| {
+            keep(path)
+                && match self.left_out.as_ref().filter(|_| self.is_untracked(path)) {
+                    Some(left_out) => {
+                        locked(left_out).insert(path.into());
+                        false
+                    }
+                    None => true,
+                }
+        })?;
+        files
+            .iter()
+            .try_for_each(|(path, _)| self.require_merged(path))?;
+        Ok(files)
+    }
+
+    /// See [`Repo::snapshot_for_writing`].
+    pub fn left_out(&self) -> Vec<Str> {
+        self.left_out
+            .iter()
+            .flat_map(|paths| locked(paths).clone())
+            .collect()
+    }
+
+    /// Whether this is the work tree, and git does not track `path` there.
+    pub fn is_untracked(&self, path: &str) -> bool {
+        self.worktree()
+            .is_some_and(|(index, _)| index.get(path).is_none())
+    }
+
+    /// What stands in an unmerged file is nobody's word yet, even if it shows no conflict marker.
+    pub fn require_merged(&self, path: &str) -> Result<()> {
+        match self.worktree().and_then(|(index, _)| index.get(path)) {
+            Some(file) if file.tracking == Tracking::Unmerged => Err(unmerged(path)),
+            _ => Ok(()),
+        }
+    }
+
+    /// Refuses if a file that starts with `prefix`, and that `keep` accepts, has changes on disk that git is told to overlook. This
+    /// snapshot overlooks them too, but a person or a command that gives a value does not.
+    pub fn require_no_override(&self, prefix: &str, keep: &dyn Fn(&str) -> bool) -> Result<()> {
+        let Some((index, disk)) = self.worktree() else {
+            return Ok(());
+        };
+        for file in index.under(prefix) {
+            if let Tracking::Hidden(flag) = file.tracking
+                && keep(&file.path)
+                && let Some(node) = disk.look(self.repo, index, &file.path, Some(file))?
+                && node.id != file.node.id
+            {
+                return Err(self.hidden(&file.path, flag, "has changes that git does not see"));
+            }
+        }
+        Ok(())
+    }
+
+    /// The bytes on disk of a file that is to be edited, and their encoding.
+    pub fn read_for_editing(&self, path: &str) -> Result<(Vec<u8>, DiskEncoding)> {
+        let mut name = None;
+        if let Some((index, disk)) = self.worktree() {
+            if let Some(flag) = index.hiding_flag(path) {
+                return Err(self.hidden(path, flag, "git would not see an edit of it"));
+            }
+            name = disk.encoding(self.repo, index, path)?;
+        }
+        let bytes = std::fs::read(self.repo.on_disk(path)?)
+            .context(|| format!("cannot read {}", brief(path)))
+            .map_err(|error| {
+                error.with_help("in a sparse checkout, add it with `git sparse-checkout add`")
+            })?;
+        let encoding = name
+            .map(|name| DiskEncoding::new(&name, &bytes))
+            .transpose();
+        let encoding = encoding.map_err(|error| error.within(brief(path)))?;
+        Ok((bytes, encoding.unwrap_or_default()))
+    }
+
+    fn hidden(&self, path: &str, flag: &str, trouble: &str) -> Error {
+        let typed = self.repo.typed_path(path);
+        Error::new(format!("{} is marked {flag}, and {trouble}", brief(path))).with_help(format!(
+            "git update-index --no-{flag} {}",
+            visible(&quoted(&typed))
+        ))
     }
 
     /// Whether the file at `path` is past the limit for files that are parsed, found without
     /// reading it.
     pub fn is_huge(&self, path: &str) -> Result<bool> {
         // A path from the ledger may lead out of the work tree, where not even a size is ours to ask.
-        if self.revision == Revision::Worktree
+        if self.is_read_from_disk(path)
             && paths::is_plain(path)
-            && let on_disk = self.repo.root()?.join(path)
+            && let on_disk = self.repo.on_disk(path)?
             && let Ok(metadata) = on_disk.symlink_metadata()
         {
             return Ok(metadata.len() > FILE_LIMIT as u64 && paths::is_real(&on_disk));
@@ -169,9 +293,14 @@ impl Snapshot<'_> {
         }
     }
 
+    fn is_read_from_disk(&self, path: &str) -> bool {
+        self.worktree()
+            .is_some_and(|(index, _)| index.hiding_flag(path).is_none())
+    }
+
     pub fn sha256(&self, path: &str, id: Oid) -> Result<Sha256> {
         match &self.files {
-            Store::Worktree(files) if self.is_huge(path)? => {
+            Store::Worktree(files) if self.is_read_from_disk(path) && self.is_huge(path)? => {
                 files.1.sha256(self.repo, &files.0, path)
             }
             _ if self.is_huge(path)? => self
@@ -210,4 +339,9 @@ impl Snapshot<'_> {
         files.1.pretend(path, Node { id, kind });
         Ok(())
     }
+}
+
+fn unmerged(path: &str) -> Error {
+    Error::could_not_look(format!("could not check: {} is unmerged", brief(path)))
+        .with_help("resolve the conflict, and `git add` the file")
 }

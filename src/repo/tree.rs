@@ -8,7 +8,7 @@ use foldhash::HashMap;
 use gix::objs::Kind;
 use thread_local::ThreadLocal;
 
-use super::{Oid, Repo, locked};
+use super::{Oid, Repo, locked, paths};
 use crate::{Error, Result};
 
 const RECENT_BYTES: usize = 32 << 20;
@@ -149,7 +149,12 @@ pub(super) fn encode<'a>(entries: impl Iterator<Item = (&'a str, Node)>) -> Vec<
             NodeKind::Submodule => "160000 ",
             NodeKind::Tree => "40000 ",
         };
-        for part in [mode.as_bytes(), name.as_bytes(), b"\0", node.id.as_bytes()] {
+        for part in [
+            mode.as_bytes(),
+            &paths::to_bytes(name),
+            b"\0",
+            node.id.as_bytes(),
+        ] {
             bytes.extend(part);
         }
     }
@@ -245,7 +250,7 @@ impl Repo {
         let mut path = folder.to_owned();
         for (name, node) in self.tree(tree)?.entries() {
             path.truncate(folder.len());
-            path.push_str(&String::from_utf8_lossy(name));
+            path.push_str(&paths::to_text(name));
             if node.is_tree() {
                 path.push('/');
                 self.walk(node.id, &path, keep, files)?;
@@ -271,11 +276,11 @@ impl Repo {
             .as_ref()
             .filter(|last| last.root == root && last.path == folder)
         {
-            return Ok(last.tree.get(name.as_bytes()));
+            return Ok(last.tree.get(&paths::to_bytes(name)));
         }
         let mut tree = self.tree(root)?;
         for step in folder.split_terminator('/') {
-            let Some(node) = tree.get(step.as_bytes()).filter(Node::is_tree) else {
+            let Some(node) = tree.get(&paths::to_bytes(step)).filter(Node::is_tree) else {
                 return Ok(None);
             };
             tree = self.tree(node.id)?;
@@ -287,6 +292,6 @@ impl Repo {
                 tree,
             })
             .tree
-            .get(name.as_bytes()))
+            .get(&paths::to_bytes(name)))
     }
 }

@@ -27,7 +27,7 @@ impl Repo {
         };
         let path = parsed.path.to_string();
         if parsed.scheme == Scheme::File {
-            let whole = self.root.as_ref().unwrap_or(&self.git_dir).join(&path);
+            let whole = self.top().join(&path);
             let real = dunce::canonicalize(&whole).unwrap_or(whole);
             let top = real.parent().filter(|_| real.ends_with(".git"));
             return Ok(top.unwrap_or(&real).to_string_lossy().into_owned());
@@ -43,10 +43,7 @@ impl Repo {
 
     /// The remote that holds the objects which this partial clone lacks.
     pub fn promisor(&self) -> Option<String> {
-        let config = self.gix().config_snapshot();
-        let promises = |remote: &String| {
-            config.boolean(format!("remote.{remote}.promisor").as_str()) == Some(true)
-        };
+        let promises = |remote: &String| self.config_is_on(&format!("remote.{remote}.promisor"));
         self.config("extensions.partialClone")
             .or_else(|| self.remotes().into_iter().find(promises))
     }

@@ -3,13 +3,14 @@
 use std::fs::File;
 use std::io::{BufRead, BufReader, ErrorKind, Read};
 use std::path::Path;
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 
 use foldhash::HashMap;
-use gix::attrs::StateRef;
-use gix::index::entry::{Stat, stat::Options};
+use gix::attrs::{State, StateRef};
+use gix::index::entry::{Mode, Stat, stat::Options};
 use gix::worktree::stack::state::{attributes, ignore};
 
+use super::git::Git;
 use super::index::{Index, Staged, Tracking};
 use super::{Node, NodeKind, Oid, Repo, locked, paths};
 use crate::digest::Sha256;
@@ -31,6 +32,8 @@ type Converter = (gix::filter::plumbing::Pipeline, gix::worktree::Stack);
 pub(super) struct Worktree {
     /// Each path is looked at once, so that one command sees one state of it.
     seen: Mutex<HashMap<Str, Option<Node>>>,
+    /// The new files under each directory that was walked.
+    new_files: Mutex<HashMap<Str, Arc<[Str]>>>,
     filters: Mutex<Option<Converter>>,
     ignores: Mutex<Option<gix::worktree::Stack>>,
 }
@@ -46,8 +49,30 @@ impl Worktree {
         if let Some(node) = locked(&self.seen).get(path) {
             return Ok(*node);
         }
-        let node = self.look(repo, index, path, staged)?;
+        let node = match staged {
+            Some(Staged {
+                tracking: Tracking::Hidden(_),
+                node,
+                ..
+            }) => Some(*node),
+            _ => self.look(repo, index, path, staged)?,
+        };
         Ok(*locked(&self.seen).entry(path.into()).or_insert(node))
+    }
+
+    /// Every new file under `folder`, which is empty or ends in a slash, and maybe others.
+    pub fn new_files(&self, repo: &Repo, index: &Index, folder: &str) -> Result<Arc<[Str]>> {
+        let mut walked = locked(&self.new_files);
+        let mut above = folder
+            .match_indices('/')
+            .map(|(slash, _)| slash + 1)
+            .chain([0]);
+        if let Some(files) = above.find_map(|end| walked.get(&folder[..end])) {
+            return Ok(files.clone());
+        }
+        let files: Arc<[Str]> = self.walk_new_files(repo, index, folder)?.into();
+        walked.insert(folder.into(), files.clone());
+        Ok(files)
     }
 
     /// Makes `path` read as `node`, whatever is on disk.
@@ -55,7 +80,8 @@ impl Worktree {
         locked(&self.seen).insert(path.into(), Some(node));
     }
 
-    fn look(
+    /// What is on disk, even where git is told not to look.
+    pub fn look(
         &self,
         repo: &Repo,
         index: &Index,
@@ -66,7 +92,7 @@ impl Worktree {
         if !paths::is_plain(path) {
             return Ok(None);
         }
-        let on_disk = repo.root()?.join(path);
+        let on_disk = repo.on_disk(path)?;
         let metadata = match gix::index::fs::Metadata::from_path_no_follow(&on_disk) {
             Err(error)
                 if matches!(
@@ -144,7 +170,7 @@ impl Worktree {
     pub fn sha256(&self, repo: &Repo, index: &Index, path: &str) -> Result<Sha256> {
         let sum =
             |content: &mut dyn Read| Sha256::of(content).context(|| format!("cannot read {path}"));
-        let mut file = open(&repo.root()?.join(path))?;
+        let mut file = open(&repo.on_disk(path)?)?;
         if self.is_stored_raw(repo, index, path)? {
             sum(&mut file)
         } else {
@@ -156,18 +182,17 @@ impl Worktree {
     /// even one with none to convert, and `* text=auto` asks that of every file.
     fn is_stored_raw(&self, repo: &Repo, index: &Index, path: &str) -> Result<bool> {
         let doing = || format!("cannot read {path}");
-        let mut stack = attribute_stack(repo, index)?;
-        let mut found =
-            stack.selected_attribute_matches(["filter", "ident", "working-tree-encoding"]);
-        let at = stack.at_path(Path::new(path), None, &repo.gix().objects);
-        at.context(doing)?.matching_attributes(&mut found);
-        let is_off = |state| matches!(state, StateRef::Unset | StateRef::Unspecified);
-        if !found.iter_selected().all(|it| is_off(it.assignment.state)) {
-            return Ok(false);
+        for name in ["filter", "ident", "working-tree-encoding"] {
+            if !matches!(
+                self.attribute(repo, index, path, name)?,
+                State::Unset | State::Unspecified
+            ) {
+                return Ok(false);
+            }
         }
         // Only line ends are left, so a few bytes that git treats alike can stand in for the file.
         let (mut cr, mut nul) = (false, false);
-        let mut file = BufReader::with_capacity(1 << 16, open(&repo.root()?.join(path))?);
+        let mut file = BufReader::with_capacity(1 << 16, open(&repo.on_disk(path)?)?);
         while !(cr && nul)
             && let part @ [_, ..] = file.fill_buf().context(doing)?
         {
@@ -191,28 +216,24 @@ impl Worktree {
         repo: &Repo,
         index: &Index,
         path: &str,
-        raw: impl Read,
+        mut raw: impl Read,
         consume: impl FnOnce(&mut dyn Read) -> Result<T>,
     ) -> Result<T> {
         let doing = || format!("cannot apply git's filters to {path}");
+        let native = paths::to_native(path)?;
+        if self.encoding(repo, index, path)?.is_some() {
+            let mut bytes = Vec::new();
+            raw.read_to_end(&mut bytes).context(doing)?;
+            return consume(&mut &repo.converted_by_git(&native, bytes)?[..]);
+        }
         let mut slot = locked(&self.filters);
-        let (pipeline, stack) = match &mut *slot {
-            Some(filters) => filters,
-            empty => {
-                let stack = attribute_stack(repo, index)?;
-                empty.insert(
-                    gix::filter::Pipeline::new(repo.gix(), stack)
-                        .context(doing)?
-                        .into_parts(),
-                )
-            }
-        };
+        let (pipeline, stack) = converter(&mut slot, repo, index)?;
         let attributes = stack
-            .at_path(Path::new(path), None, &repo.gix().objects)
+            .at_path(&*native, None, &repo.gix().objects)
             .context(doing)?;
         let outcome = pipeline.convert_to_git(
             raw,
-            Path::new(path),
+            &native,
             &mut |_, found| {
                 attributes.matching_attributes(found);
             },
@@ -227,6 +248,36 @@ impl Worktree {
         consume(&mut outcome.context(doing)?)
     }
 
+    /// The file's `working-tree-encoding`, unless that is git's own.
+    pub fn encoding(&self, repo: &Repo, index: &Index, path: &str) -> Result<Option<String>> {
+        Ok(
+            match self
+                .attribute(repo, index, path, "working-tree-encoding")?
+                .as_ref()
+            {
+                StateRef::Value(name) if !name.as_bstr().eq_ignore_ascii_case(b"UTF-8") => {
+                    Some(name.as_bstr().to_string())
+                }
+                _ => None,
+            },
+        )
+    }
+
+    fn attribute(&self, repo: &Repo, index: &Index, path: &str, name: &str) -> Result<State> {
+        let mut slot = locked(&self.filters);
+        let (_, stack) = converter(&mut slot, repo, index)?;
+        let mut found = stack.selected_attribute_matches([name]);
+        let at = stack.at_path(&*paths::to_native(path)?, None, &repo.gix().objects);
+        at.context(|| format!("cannot read the attributes of {path}"))?
+            .matching_attributes(&mut found);
+        let state = found
+            .iter_selected()
+            .next()
+            .map(|it| it.assignment.state.to_owned());
+        Ok(state.unwrap_or(State::Unspecified))
+    }
+
+    /// A directory's `path` ends in a slash.
     pub fn is_ignored(&self, repo: &Repo, index: &Index, path: &str) -> Result<bool> {
         let doing = || "cannot read git's ignore rules";
         let mut slot = locked(&self.ignores);
@@ -242,17 +293,34 @@ impl Worktree {
                 )
             }
         };
+        let mode = path.ends_with('/').then_some(Mode::DIR);
         Ok(stack
-            .at_path(Path::new(path), None, &repo.gix().objects)
+            .at_path(
+                &*paths::to_native(path.trim_end_matches('/'))?,
+                mode,
+                &repo.gix().objects,
+            )
             .context(doing)?
             .is_excluded())
     }
 }
 
-fn attribute_stack(repo: &Repo, index: &Index) -> Result<gix::worktree::Stack> {
+fn converter<'a>(
+    slot: &'a mut Option<Converter>,
+    repo: &Repo,
+    index: &Index,
+) -> Result<&'a mut Converter> {
+    if let Some(converter) = slot {
+        return Ok(converter);
+    }
+    let doing = || "cannot read git's attributes and filters";
     let source = attributes::Source::WorktreeThenIdMapping;
-    let stack = repo.gix().attributes_only(&index.state, source);
-    Ok(stack.context(|| "cannot read git's attributes")?.detach())
+    let stack = repo
+        .gix()
+        .attributes_only(&index.state, source)
+        .context(doing)?;
+    let pipeline = gix::filter::Pipeline::new(repo.gix(), stack.detach()).context(doing)?;
+    Ok(slot.insert(pipeline.into_parts()))
 }
 
 fn is_in_submodule(index: &Index, path: &str) -> bool {
@@ -269,11 +337,8 @@ fn submodule_head(folder: &Path) -> Option<Oid> {
         return Some(Oid(id.detach()));
     }
     // gix cannot read reftable.
-    let mut git = std::process::Command::new("git");
-    git.arg("--git-dir")
-        .arg(inner.git_dir())
-        .args(["rev-parse", "--quiet", "--verify", "HEAD"]);
-    Oid::parse(git.output().ok()?.stdout.trim_ascii())
+    let git = Git::in_folder(folder, ["rev-parse", "--quiet", "--verify", "HEAD"]);
+    Oid::parse(git.env("GIT_DIR", inner.git_dir()).run().ok()?)
 }
 
 fn open(path: &Path) -> Result<File> {

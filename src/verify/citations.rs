@@ -147,6 +147,9 @@ impl Citations {
             .collect();
         registered.sort_unstable();
         registered.dedup();
+        for path in &registered {
+            snapshot.require_merged(path)?;
+        }
         let scan_of = snapshot.tree("")?.map(|tree| {
             let paths = registered.iter().map(|path| path.as_bytes());
             Digest::of_parts(paths.chain([tree.as_bytes()]))
@@ -171,6 +174,9 @@ impl Citations {
             let matters = !doc.markers.is_empty() || doc.unread.is_some();
             doc.excluded = matters && attributes.skips(&doc.path)?;
             doc.skipped = is_skipped(doc);
+            if matters && !doc.skipped {
+                snapshot.require_merged(&doc.path)?;
+            }
         }
         let is_whole = (docs.iter()).all(|doc| doc.unread != Some(Unread::NotFetched));
         let citations = Self::index(scan_of.filter(|_| is_whole), docs);

@@ -99,7 +99,7 @@ impl SnapshotReader<'_> {
         let matcher = crate::glob::compile(glob)?;
         self.note(Source::Glob(glob.into()));
         self.snapshot
-            .list(crate::glob::folder(glob), &|path| matcher.is_match(path))
+            .list_source(crate::glob::folder(glob), &|path| matcher.is_match(path))
     }
 
     fn doubt_if_shallow(&self) {
@@ -141,7 +141,7 @@ impl Reader for SnapshotReader<'_> {
 
     fn exists(&self, path: &str) -> Result<bool> {
         let path = plain(path);
-        let is_folder = !self.snapshot.list(path, &|_| true)?.is_empty();
+        let is_folder = !self.snapshot.list_source(path, &|_| true)?.is_empty();
         self.note(if is_folder {
             Source::Directory(path.into())
         } else {

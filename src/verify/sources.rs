@@ -391,11 +391,14 @@ pub fn files(snapshot: &Snapshot, source: &Source) -> Result<Result<Listing, Err
     let folder = source.path().unwrap_or_default();
     let listing = match source {
         Source::Glob(pattern) => match glob::compile(pattern) {
-            Ok(matcher) => (snapshot.list(folder, &|path| matcher.is_match(path))?, 0),
+            Ok(matcher) => (
+                snapshot.list_source(folder, &|path| matcher.is_match(path))?,
+                0,
+            ),
             Err(why) => return Ok(Err(why)),
         },
         _ => (
-            snapshot.list(folder, &|_| true)?,
+            snapshot.list_source(folder, &|_| true)?,
             if folder.is_empty() {
                 0
             } else {

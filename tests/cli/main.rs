@@ -10,6 +10,7 @@ mod branches;
 mod corners;
 mod docs;
 mod doctor;
+mod environment;
 mod expressions;
 mod findings;
 mod forged;

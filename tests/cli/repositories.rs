@@ -29,7 +29,7 @@ fn round_trip(repo: &Repo) {
     );
 }
 
-fn has_reftable() -> bool {
+pub fn has_reftable() -> bool {
     let home = World::new().home();
     let works = home.sh("git init -q --ref-format=reftable probe").code == 0;
     if !works {

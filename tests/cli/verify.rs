@@ -71,7 +71,10 @@ fn a_directory_and_a_glob_watch_names_and_contents() {
     );
     repo.commit(&[("src.txt", "other")]);
     repo.write("src/untracked.py", "u");
-    assert!(repo.findings("--worktree").is_empty());
+    assert_eq!(
+        repo.findings("--worktree"),
+        ["FACT-002 dir", "FACT-002 glob"]
+    );
     repo.remove("src/untracked.py");
     repo.commit(&[("src/deep/b.py", "changed")]);
     repo.finds(&["FACT-002 dir"]);
