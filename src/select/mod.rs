@@ -33,7 +33,8 @@ use crate::text::{brief, is_lfs_pointer, line_of, quoted, visible};
 use crate::{Error, Result};
 use lines::Lines;
 pub use pattern::captures;
-use symbol::{Language, Symbols};
+use symbol::Symbols;
+pub use symbol::{DEFINITIONS_LIMIT, Definition, Kind, Parameter, Value, definitions};
 use tree::KeyTree;
 
 pub const VALUE_LIMIT: usize = 64 << 10;
@@ -101,7 +102,7 @@ pub fn has_keys(path: &str) -> bool {
 
 /// Whether `--symbol` knows the language of a file with this name.
 pub fn has_symbols(path: &str) -> bool {
-    Language::of(path).is_some()
+    FileType::of(path).language.is_some()
 }
 
 /// A file under selectors. It is parsed on first use and once, however many are asked.

@@ -96,7 +96,7 @@ fn a_selector_that_picks_nothing_or_too_much_is_refused() {
     ]);
     repo.refuses("add f --source a.yml --key prot", "--key port");
     repo.refuses("add f --source a.yml --key host", "a (line 2), b (line 3)");
-    repo.refuses("add f --source a.py --symbol X", "X[1] (line 2)");
+    repo.refuses("add f --source a.py --symbol X", "reassigned at line 2");
     repo.refuses("add f --source a.py --pattern '= (.)'", "--first");
     repo.refuses("add f --source a.py --pattern '('", "unclosed group");
     repo.refuses("add f --source Makefile --key V", "--pattern");

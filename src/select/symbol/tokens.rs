@@ -8,7 +8,7 @@ use std::ops::Range;
 
 use tree_sitter::Node;
 
-use super::Language;
+use super::syntax::{Syntax, has_child, named_children};
 
 /// Python's indentation has meaning. No token of the text is white space, so these cannot clash.
 const INDENT: &str = "\t";
@@ -25,66 +25,53 @@ enum Mark {
 
 /// The places in a file that are not read as plain words and signs, in order.
 pub struct Marks {
-    language: Language,
+    syntax: &'static Syntax,
     marks: Vec<(Range<usize>, Mark)>,
 }
 
-pub fn is_string(kind: &str) -> bool {
-    matches!(
-        kind,
-        "string"
-            | "string_literal"
-            | "raw_string_literal"
-            | "interpreted_string_literal"
-            | "template_string"
-            | "char_literal"
-            | "character_literal"
-            | "rune_literal"
-            | "regex"
-    )
-}
-
-/// Whether a string has code inside it.
-pub fn is_computed(string: Node) -> bool {
-    let code = |part: Node| matches!(part.kind(), "interpolation" | "template_substitution");
-    string.named_children(&mut string.walk()).any(code)
-}
-
 impl Marks {
-    pub fn new(language: Language) -> Self {
+    pub fn new(syntax: &'static Syntax) -> Self {
         Self {
-            language,
+            syntax,
             marks: Vec::new(),
         }
     }
 
     /// Whether the walk needs to go inside `node`.
-    pub fn enter(&mut self, node: Node, parent: Option<Node>) -> bool {
-        let (kind, start) = (node.kind(), node.start_byte());
-        let python = self.language == Language::Python;
+    pub fn enter(&mut self, node: Node, parent: Option<Node>, text: &str) -> bool {
+        let (syntax, kind, start) = (self.syntax, node.kind(), node.start_byte());
         let mark = match kind {
             "," if parent.is_some_and(|parent| self.is_tuple_of_one(parent)) => Mark::TupleComma,
             _ if !node.is_named() => return true,
-            "block" if python => {
+            "block" if syntax.indented => {
                 self.marks.push((start..start, Mark::Implied(INDENT)));
                 return true;
             }
-            "expression_statement" if python && is_docstring(node) => Mark::Comment,
+            _ if syntax.indented && is_docstring(node) => Mark::Comment,
             _ if kind.ends_with("comment") || kind == "line_continuation" => Mark::Comment,
-            _ if is_string(kind) => Mark::String,
+            _ if syntax.strings.contains(&kind) => Mark::String,
+            _ if syntax.unparsed == Some(kind) => {
+                self.marks.extend(marks_in_macro(text, node.byte_range()));
+                return false;
+            }
             _ => return true,
         };
         self.marks.push((node.byte_range(), mark));
         false
     }
 
+    /// Ends a node that the walk did not go inside. In Ruby, a name alone is a statement.
+    pub fn pass(&mut self, node: Node, parent: Option<Node>) {
+        if !self.syntax.indented && node.is_named() && !node.is_extra() {
+            self.leave(node, parent);
+        }
+    }
+
     pub fn leave(&mut self, node: Node, parent: Option<Node>) {
         let (kind, parent) = (node.kind(), parent.map_or("", |parent| parent.kind()));
-        let implied = match self.language {
-            Language::Python if kind == "block" => DEDENT,
-            Language::Python if parent == "block" => ";",
-            Language::Go if parent == "statement_list" || kind == "field_declaration" => ";",
-            language if language.is_script() && ends_in_semicolon(kind) => ";",
+        let implied = match kind {
+            "block" if self.syntax.indented => DEDENT,
+            _ if (self.syntax.ends_statement)(kind, parent) => ";",
             _ => return,
         };
         self.marks
@@ -92,17 +79,12 @@ impl Marks {
     }
 
     fn is_tuple_of_one(&self, node: Node) -> bool {
-        let parts = match node.kind() {
-            _ if self.language.is_script() => return false,
-            "tuple" | "tuple_expression" | "tuple_type" | "tuple_pattern" => 1,
-            "subscript" => 2,
-            _ => return false,
-        };
-        let mut cursor = node.walk();
-        let written = node
-            .named_children(&mut cursor)
-            .filter(|part| !part.is_extra());
-        written.take(parts + 1).count() == parts
+        let tuple = self
+            .syntax
+            .tuples
+            .iter()
+            .find(|(kind, _)| *kind == node.kind());
+        tuple.is_some_and(|(_, parts)| named_children(node).take(parts + 1).count() == *parts)
     }
 
     pub fn digest(&self, text: &str, span: Range<usize>) -> [u8; 32] {
@@ -147,8 +129,7 @@ impl Marks {
     }
 
     fn string<'a>(&self, written: &'a str) -> Cow<'a, str> {
-        let either_quote = self.language == Language::Python || self.language.is_script();
-        if either_quote && written.ends_with('\'') && !written.contains(['"', '\\']) {
+        if self.syntax.either_quote && written.ends_with('\'') && !written.contains(['"', '\\']) {
             written.replace('\'', "\"").replace("\r\n", "\n").into()
         } else {
             written.replace("\r\n", "\n").into()
@@ -156,18 +137,51 @@ impl Marks {
     }
 }
 
-fn is_docstring(statement: Node) -> bool {
-    let string = statement
-        .named_child(0)
-        .filter(|only| only.kind() == "string");
-    statement.child_count() == 1 && string.is_some_and(|string| !is_computed(string))
+pub fn is_docstring(statement: Node) -> bool {
+    let is_plain = |only: Node| only.kind() == "string" && !has_child(only, &["interpolation"]);
+    statement.kind() == "expression_statement"
+        && statement.child_count() == 1
+        && statement.named_child(0).is_some_and(is_plain)
 }
 
-fn ends_in_semicolon(kind: &str) -> bool {
-    kind.ends_with("_statement")
-        || kind.ends_with("field_definition")
-        || kind.ends_with("_signature")
-        || matches!(kind, "lexical_declaration" | "variable_declaration")
+/// The body of a `#define` up to its comment.
+pub fn before_comment(text: &str, span: Range<usize>) -> &str {
+    let mut marks = marks_in_macro(text, span.clone()).into_iter();
+    let comment =
+        marks.find(|(at, mark)| matches!(mark, Mark::Comment) && text[at.clone()].starts_with('/'));
+    let body = text.get(span.start..comment.map_or(span.end, |(at, _)| at.start));
+    body.unwrap_or_default().trim()
+}
+
+/// The strings, comments and continued lines in the body of a `#define`.
+fn marks_in_macro(text: &str, span: Range<usize>) -> Vec<(Range<usize>, Mark)> {
+    let bytes = &text.as_bytes()[..span.end.min(text.len())];
+    let (mut marks, mut at) = (Vec::new(), span.start);
+    while at < bytes.len() {
+        let (length, mark) = match &bytes[at..] {
+            rest @ [b'/', b'/', ..] => (rest.len(), Mark::Comment),
+            [b'\\', b'\r' | b'\n', ..] => (1, Mark::Comment),
+            // After a digit, `'` separates thousands.
+            [b'0'..=b'9', b'\'', ..] => {
+                at += 2;
+                continue;
+            }
+            rest @ [quote @ (b'"' | b'\''), ..] => {
+                let mut end = 1;
+                while rest.get(end).is_some_and(|byte| byte != quote) {
+                    end += if rest[end] == b'\\' { 2 } else { 1 };
+                }
+                (rest.len().min(end + 1), Mark::String)
+            }
+            _ => {
+                at += 1;
+                continue;
+            }
+        };
+        marks.push((at..at + length, mark));
+        at += length;
+    }
+    marks
 }
 
 #[derive(Default)]

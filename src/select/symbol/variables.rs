@@ -8,6 +8,7 @@ use std::ops::Range;
 use foldhash::HashMap;
 use tree_sitter::Node;
 
+use super::syntax::named_children;
 use crate::select::{NESTING_LIMIT, span_in};
 
 /// How a language binds names, as kinds of syntax node. A pair is a kind and the field that holds
@@ -70,6 +71,8 @@ struct Scope<'a> {
     owner: &'a str,
     /// The node that opened it, whose own block is no further scope.
     node: usize,
+    /// It is a function or a block, or inside one.
+    is_local: bool,
 }
 
 /// The scope of the whole file.
@@ -88,6 +91,8 @@ struct Store<'a> {
     owner: Option<&'a str>,
     name: &'a str,
     declares: bool,
+    /// The owner was written as `self` or `this`.
+    is_own: bool,
 }
 
 pub struct Variables<'a> {
@@ -109,6 +114,7 @@ impl<'a> Variables<'a> {
             parent: None,
             owner: "",
             node: 0,
+            is_local: false,
         };
         Self {
             rules,
@@ -133,6 +139,7 @@ impl<'a> Variables<'a> {
             parent: Some(parent),
             owner,
             node: node.id(),
+            is_local: kind != ScopeKind::Type || self.scopes[parent].is_local,
         });
         self.scopes.len() - 1
     }
@@ -180,10 +187,9 @@ impl<'a> Variables<'a> {
 
     fn store_each(&mut self, node: Node, field: &str, scope: usize, declares: bool) {
         for (owner, name) in targets(node, field, self.text) {
+            let is_own = owner.is_some_and(|owner| OWN_OBJECT.contains(&owner));
             let (scope, owner) = match owner {
-                Some(owner) if OWN_OBJECT.contains(&owner) => {
-                    (scope, Some(self.scopes[scope].owner))
-                }
+                Some(_) if is_own => (scope, Some(self.scopes[scope].owner)),
                 Some(owner) if GLOBAL_OBJECT.contains(&owner) => (FILE, None),
                 _ => (scope, owner),
             };
@@ -195,6 +201,7 @@ impl<'a> Variables<'a> {
                 owner,
                 name,
                 declares,
+                is_own,
             };
             self.stores.insert(self.end_of(name), store);
         }
@@ -235,9 +242,31 @@ impl<'a> Variables<'a> {
                     owner,
                     name,
                     declares,
+                    is_own: false,
                 },
             );
         }
+    }
+
+    pub fn is_local(&self, scope: usize) -> bool {
+        self.scopes[scope].is_local
+    }
+
+    /// Whether this name, which is a slice of the text, is the target of an assignment.
+    pub fn is_assigned(&self, name: &str) -> bool {
+        self.store_at(name).is_some_and(|store| !store.declares)
+    }
+
+    pub fn is_own_member(&self, name: &str) -> bool {
+        self.store_at(name).is_some_and(|store| store.is_own)
+    }
+
+    pub fn owner_of(&self, name: &str) -> Option<&'a str> {
+        self.store_at(name)?.owner
+    }
+
+    fn store_at(&self, name: &str) -> Option<&Store<'a>> {
+        self.stores.get(&self.end_of(name))
     }
 
     fn declare(&mut self, scope: usize, name: &'a str) {
@@ -280,7 +309,9 @@ impl<'a> Variables<'a> {
             let is_here = match self.outer.get(&(scope, name)) {
                 Some(true) => break,
                 Some(false) => false,
-                None if self.rules.assigning_declares => true,
+                None if self.rules.assigning_declares => {
+                    self.scopes[scope].kind != ScopeKind::Block
+                }
                 None => self.declared.get(&variable).is_some_and(|at| {
                     self.scopes[scope].kind == ScopeKind::Type || *at <= self.end_of(name)
                 }),
@@ -312,9 +343,8 @@ impl<'a> Variables<'a> {
 
 /// The owners and names in a target such as `X`, `self.x`, `D['k']` or `(a, [b, c])`.
 fn targets<'a>(node: Node, field: &str, text: &'a str) -> Vec<(Option<&'a str>, &'a str)> {
-    let children = |node| Node::named_children(&node, &mut node.walk()).collect::<Vec<_>>();
     let mut pending = match field {
-        "" => children(node),
+        "" => named_children(node).collect(),
         _ => Vec::from_iter(node.child_by_field_name(field)),
     };
     let mut found = Vec::new();
@@ -331,7 +361,13 @@ fn targets<'a>(node: Node, field: &str, text: &'a str) -> Vec<(Option<&'a str>, 
             "target",
         ];
         if let Some(path) = text.get(node.byte_range()).and_then(owner_and_name) {
-            found.push(path);
+            // Ruby's `$x`, which would look like a local without its sigil.
+            let is_global = node.kind() == "global_variable";
+            found.push(if is_global {
+                (Some(GLOBAL_OBJECT[0]), path.1)
+            } else {
+                path
+            });
         } else if lists.iter().any(|list| node.kind().ends_with(list)) {
             // In `{ key: a = b }` only `a` is assigned.
             match ["left", "value"]
@@ -339,7 +375,7 @@ fn targets<'a>(node: Node, field: &str, text: &'a str) -> Vec<(Option<&'a str>, 
                 .find_map(|field| node.child_by_field_name(field))
             {
                 Some(only) => pending.push(only),
-                None => pending.extend(children(node)),
+                None => pending.extend(named_children(node)),
             }
         }
     }

@@ -129,7 +129,7 @@ fn sizes_are_limited() {
     );
 }
 
-const SAMPLES: [(&str, &str); 14] = [
+const SAMPLES: [(&str, &str); 21] = [
     ("a.json", r#"{"a": [1, {"b": "é"}], "b": null}"#),
     ("a.toml", "a = [1, {b = 'é'}]\n[b]\na = 1.0\n"),
     (
@@ -153,6 +153,28 @@ const SAMPLES: [(&str, &str); 14] = [
         "package p\nconst a, c = 'é', 1\nfunc (s *S) b() {}\n",
     ),
     ("a.java", "class b { String a = \"é\"; long c = 1L; }"),
+    (
+        "a.c",
+        "#define a (\"é\") // c\nint b(int *c) { c++; }\n#define d 'é'",
+    ),
+    (
+        "a.cpp",
+        "class b { public: int a{1}; ~b(); }; int b::c = 1'0;",
+    ),
+    (
+        "a.cs",
+        "class b { [Obsolete] string a = @\"é\"; void c(int d = 1) {} }",
+    ),
+    ("a.kt", "val a = \"é\"\nfun b(c: Int = 1) { a++ }\n"),
+    (
+        "a.php",
+        "<?php define('a', 'é'); function b($c = ['d' => 1]) {}",
+    ),
+    ("a.rb", "A = <<~X\né\nX\ndef b(c: 'é') @a = :d end\n"),
+    (
+        "a.tf",
+        "variable \"b\" {\n  default = \"é\"\n}\na = { c = 1 }\n",
+    ),
 ];
 
 const SCRAPS: [&str; 28] = [
@@ -181,6 +203,9 @@ proptest! {
             text.replace_range(at..text.ceil_char_boundary(at + length), scrap);
         }
         let (document, name) = (Document::new(path, &text), name.concat());
+        for found in definitions(path, &text).unwrap_or_default() {
+            prop_assert!(text.get(found.span).is_some(), "{} in {text:?}", found.name);
+        }
         let listed = document.literals().unwrap_or_default().into_iter().map(|literal| literal.selector);
         let asked = [key(&name), key("a"), symbol(&name), symbol("b"), pattern(&name), Selector::Lines { start, end }];
         for selector in listed.chain(asked) {

@@ -1,8 +1,10 @@
 //! Selectors, tried through `Document` as the rest of the crate uses them.
 
+mod definitions;
 mod digests;
 mod hostile;
 mod keys;
+mod languages;
 mod symbols;
 mod text;
 

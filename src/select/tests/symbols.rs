@@ -194,10 +194,10 @@ fn an_ambiguous_or_missing_name_is_refused() {
         &["syntax error"],
     );
     assert_refused(
-        "a.c",
+        "a.zig",
         "int f;",
         &symbol("f"),
-        &["language of a.c", "--pattern"],
+        &["language of a.zig", "--pattern"],
     );
 }
 
