@@ -64,9 +64,10 @@ impl Draft<'_> {
         let mut documents = self.documents.borrow_mut();
         let (bytes, encoding) = self.read_document(path)?;
         let in_file = |error: Error| error.within(brief(path));
-        let decoded = match documents.0.get(path) {
-            Some(edited) => edited.decoded[1].clone(),
-            None => encoding.decode(&bytes).map_err(in_file)?,
+        let decoded = match (documents.0.get(path), &encoding) {
+            (Some(edited), _) => edited.decoded[1].clone(),
+            (None, Some(encoding)) => encoding.decode(&bytes).map_err(in_file)?,
+            (None, None) => bytes.clone(),
         };
         let file = Text::decode(&decoded);
         let text = change(&file.text)?;
@@ -80,7 +81,10 @@ impl Draft<'_> {
             ))
             .with_help("save it as UTF-8, or edit the marker by hand")
         })?;
-        let after = encoding.encode(&changed).map_err(in_file)?;
+        let after = match encoding {
+            Some(encoding) => encoding.encode(&changed).map_err(in_file)?,
+            None => changed.clone(),
+        };
         self.snapshot.pretend(path, &after)?;
         let edited = documents.0.entry(path.into()).or_insert(Edited {
             before: bytes,
@@ -92,7 +96,7 @@ impl Draft<'_> {
         Ok(())
     }
 
-    fn read_document(&self, path: &str) -> Result<(Vec<u8>, DiskEncoding)> {
+    fn read_document(&self, path: &str) -> Result<(Vec<u8>, Option<DiskEncoding>)> {
         if self.snapshot.is_huge(path)? {
             return Err(
                 crate::verify::too_large(path).with_help("cite the fact in a smaller document")

@@ -13,61 +13,72 @@ use crate::error::Context;
 use crate::text::brief;
 use crate::{Error, Result};
 
-/// Turns a file's bytes on disk into bytes that `Text::decode` reads, and back. Unlike git's
+/// Turns a file's bytes on disk into UTF-8, and back. Unlike git's
 /// filters it leaves line ends alone, so that an edit changes nothing else.
-#[derive(Default)]
-pub struct DiskEncoding(Option<(String, TempDir)>);
+pub struct DiskEncoding {
+    name: String,
+    /// Kept aside, since git would write the system's byte order and not the file's.
+    byte_order_mark: &'static [u8],
+    /// A repository in which every file has this encoding.
+    folder: TempDir,
+}
+
+const BYTE_ORDERS: [(&str, &[u8]); 4] = [
+    ("UTF-32LE", b"\xff\xfe\0\0"),
+    ("UTF-32BE", b"\0\0\xfe\xff"),
+    ("UTF-16LE", b"\xff\xfe"),
+    ("UTF-16BE", b"\xfe\xff"),
+];
 
 impl DiskEncoding {
     /// For the file that holds `bytes` in the encoding `name`.
     pub(super) fn new(name: &str, bytes: &[u8]) -> Result<Self> {
-        // `Text` reads these itself, and keeps a byte order that git would change.
-        let is_utf16 = name.to_uppercase().replace('-', "").starts_with("UTF16");
-        if is_utf16 && matches!(bytes, [0xff, 0xfe, ..] | [0xfe, 0xff, ..]) {
-            return Ok(Self(None));
-        }
+        let is_unicode = name.to_uppercase().starts_with("UTF");
+        let mut orders = BYTE_ORDERS.into_iter();
+        let marked = orders.find(|(_, mark)| is_unicode && bytes.starts_with(mark));
+        let (name, byte_order_mark) = marked.unwrap_or((name, &[]));
         let folder = temporary_folder()?;
         let rule = format!("* -text -ident -filter working-tree-encoding={name}\n");
         Scratch::init(folder.path())?.write(".git/info/attributes", &rule)?;
-        let encoding = Self(Some((name.to_owned(), folder)));
+        let name = brief(name).into_owned();
+        let encoding = Self {
+            name,
+            byte_order_mark,
+            folder,
+        };
         // In some encodings a character has two spellings.
         if encoding.encode(&encoding.decode(bytes)?)? != bytes {
-            return Err(Error::new(format!(
-                "it would not be the same after a conversion from {} and back",
-                brief(name)
-            ))
-            .with_help("edit the marker by hand"));
+            let why = format!(
+                "converting it from {} and back would change it",
+                encoding.name
+            );
+            return Err(Error::new(why).with_help("edit the marker by hand"));
         }
         Ok(encoding)
     }
 
     pub fn decode(&self, bytes: &[u8]) -> Result<Vec<u8>> {
-        let Some((name, folder)) = &self.0 else {
-            return Ok(bytes.to_vec());
-        };
-        let git = |args: &[&OsStr]| Scratch(folder.path()).git(args);
+        let git = |args: &[&OsStr]| Scratch(self.folder.path()).git(args);
+        let bytes = bytes.strip_prefix(self.byte_order_mark).unwrap_or(bytes);
         as_stored(&git, "file".as_ref(), bytes)?.ok_or_else(|| {
-            Error::new(format!("it is not valid {}", brief(name)))
+            Error::new(format!("it is not valid {}", self.name))
                 .with_help("save it in its working-tree-encoding, or correct .gitattributes")
         })
     }
 
     pub fn encode(&self, text: &[u8]) -> Result<Vec<u8>> {
-        let Some((name, folder)) = &self.0 else {
-            return Ok(text.to_vec());
-        };
-        let git = |args: &[&str]| Scratch(folder.path()).git(args);
+        let git = |args: &[&str]| Scratch(self.folder.path()).git(args);
         let store = git(&["hash-object", "-w", "--no-filters", "--stdin"]);
         let id = store.input(text).run()?;
         let bytes = git(&["cat-file", "--filters", "--path=file", &id]).bytes()?;
         // Where git cannot convert a text, it gives it back as it is, and succeeds.
         if self.decode(&bytes).ok().as_deref() != Some(text) {
             return Err(
-                Error::new(format!("the new text cannot be written in {}", brief(name)))
+                Error::new(format!("the new text cannot be written in {}", self.name))
                     .with_help("save the document as UTF-8, and correct .gitattributes"),
             );
         }
-        Ok(bytes)
+        Ok([self.byte_order_mark, &bytes].concat())
     }
 }
 

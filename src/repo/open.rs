@@ -99,7 +99,19 @@ impl Repo {
         let others = counted
             .lines()
             .filter_map(|it| it.strip_prefix("alternate: "));
-        let list = others.fold(own.display().to_string(), |list, it| list + "\n" + it);
+        // A quoted path is as that file takes it. An old git prints a relative one as it was given.
+        let others = others.map(|it| {
+            if it.starts_with('"') {
+                it.into()
+            } else {
+                self.top().join(it)
+            }
+        });
+        let list: String = [own.clone()]
+            .into_iter()
+            .chain(others)
+            .map(|it| format!("{}\n", it.display()))
+            .collect();
         // At the end of a quarantine git deletes what starts with a dot, and keeps the rest.
         let store = own.join(format!(".git-fact-{}", &Digest::of(&list).hex()[..12]));
         let open = || {

@@ -247,8 +247,8 @@ impl Snapshot<'_> {
         Ok(())
     }
 
-    /// The bytes on disk of a file that is to be edited, and their encoding.
-    pub fn read_for_editing(&self, path: &str) -> Result<(Vec<u8>, DiskEncoding)> {
+    /// The bytes on disk of a file that is to be edited, and its `working-tree-encoding`.
+    pub fn read_for_editing(&self, path: &str) -> Result<(Vec<u8>, Option<DiskEncoding>)> {
         let mut name = None;
         if let Some((index, disk)) = self.worktree() {
             if let Some(flag) = index.hiding_flag(path) {
@@ -265,7 +265,7 @@ impl Snapshot<'_> {
             .map(|name| DiskEncoding::new(&name, &bytes))
             .transpose();
         let encoding = encoding.map_err(|error| error.within(brief(path)))?;
-        Ok((bytes, encoding.unwrap_or_default()))
+        Ok((bytes, encoding))
     }
 
     fn hidden(&self, path: &str, flag: &str, trouble: &str) -> Error {

@@ -188,7 +188,9 @@ fn a_document_is_read_and_written_in_its_working_tree_encoding() {
         ("IBM037", "IBM037", "é"),
         ("UTF-16LE", "UTF-16LE", "é"),
         ("UTF-16", "UTF-16BE", "\u{feff}é"),
-        ("UTF-32", "UTF-32", "é"),
+        ("UTF-16LE-BOM", "UTF-16LE", "\u{feff}é"),
+        ("UTF-32", "UTF-32LE", "\u{feff}é"),
+        ("UTF-32", "UTF-32BE", "\u{feff}é"),
     ] {
         let repo = Repo::priced();
         let encoded = |name: &str, text: &str| {
