@@ -6,7 +6,7 @@ use std::time::Duration;
 use foldhash::{HashMap, HashSet};
 
 use super::parse::Budget;
-use super::variables::owner_and_name;
+use super::target::owner_and_name;
 use super::{Kind, Symbol, Symbols};
 use crate::select::{File, span_in};
 use crate::{Error, Result, Str};

@@ -7,6 +7,7 @@ mod list;
 mod literal;
 mod parse;
 mod syntax;
+mod target;
 mod tokens;
 mod variables;
 mod walk;

@@ -226,6 +226,7 @@ fn a_reassigned_variable_is_refused() {
         ("a.py", "X", "X = 1\nX, Y = f()"),
         ("a.py", "X", "X = 1\nfor X in a: pass"),
         ("a.py", "X", "X = 1\nwith a as X: pass"),
+        ("a.py", "X", "X = 1\nif a: from local import Y, X"),
         ("a.py", "D.k", "D = {'k': 1}\nD['k'] = 2"),
         ("a.py", "K.N", "class K:\n  N = 1\nK.N = 2"),
         (

@@ -39,6 +39,7 @@ pub const SYNTAX: Syntax = Syntax {
             ("as_pattern", "alias"),
             ("delete_statement", ""),
             ("aliased_import", "alias"),
+            ("import_from_statement", ""),
         ],
         globals: &["global_statement"],
         nonlocals: &["nonlocal_statement"],
