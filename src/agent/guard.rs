@@ -78,7 +78,7 @@ fn judged(policy: &Policy, call: &Call) -> Vec<Objection> {
         .collect()
 }
 
-/// Whether the call does nothing but what mends a policy that cannot be read.
+/// Whether the call does nothing but what fixes a policy that cannot be read.
 fn is_repair(call: &Call) -> bool {
     let repairs = |command: &shell::Command| {
         let words: Vec<_> = command.text.split(' ').collect();

@@ -90,7 +90,7 @@ pub fn deny_rules(settings: &str) -> Result<Vec<String>> {
 
 fn parse(settings: &str) -> Result<Option<Value<'_>>> {
     let parsed = jsonc_parser::parse_to_ast(settings, &Default::default(), &Default::default());
-    let invalid = |error| Error::new(format!("not valid JSON: {error}")).with_help("mend the file");
+    let invalid = |error| Error::new(format!("not valid JSON: {error}")).with_help("fix the file");
     Ok(parsed.map_err(invalid)?.value)
 }
 

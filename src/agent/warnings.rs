@@ -81,7 +81,7 @@ fn stale_document(repo: &Repo, path: &str) -> Result<Option<String>> {
                 finding.message.replace('\n', "; "),
             );
             format!(
-                "line {line}, {}: {code} {message}. To mend: {}",
+                "line {line}, {}: {code} {message}. To fix: {}",
                 fact.standing.id, finding.help
             )
         }));

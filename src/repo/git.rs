@@ -10,17 +10,17 @@ use crate::error::Context;
 use crate::{Error, Result};
 
 /// A version of git, as its major and minor number.
-type Version = (u32, u32);
+type GitVersion = (u32, u32);
 
 /// docs/install.md states it.
-const OLDEST: Version = (2, 30);
+const OLDEST: GitVersion = (2, 30);
 /// The exit status with which git refuses an option that it does not know.
 const USAGE: i32 = 129;
 
 pub(super) struct Git {
     command: Command,
     input: Vec<u8>,
-    needs: (Version, &'static str),
+    needs: (GitVersion, &'static str),
 }
 
 impl Repo {
@@ -71,7 +71,7 @@ impl Git {
 
     /// For a call with an option that is newer than the oldest git. `what` names its purpose.
     #[must_use]
-    pub fn needs(mut self, version: Version, what: &'static str) -> Self {
+    pub fn needs(mut self, version: GitVersion, what: &'static str) -> Self {
         self.needs = (version, what);
         self
     }
@@ -148,7 +148,7 @@ pub(super) fn failure(output: &Output) -> Error {
     Error::could_not_look(text(&output.stderr)).within("git failed")
 }
 
-fn installed() -> Option<Version> {
+fn installed() -> Option<GitVersion> {
     let printed = Command::new("git").arg("--version").output().ok()?.stdout;
     let number = str::from_utf8(&printed).ok()?.split_whitespace().nth(2)?;
     let mut parts = number.split('.').map(|part| part.parse().ok());

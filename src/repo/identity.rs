@@ -17,7 +17,7 @@ impl Repo {
     /// The author's name with the committer's time: history is searched by committer dates.
     pub fn signature(&self) -> Result<Signature> {
         let Some(author) = self.gix().author() else {
-            return Err(Error::new(
+            return Err(Error::could_not_look(
                 "git does not know who you are, and each entry names its author",
             )
             .with_help(

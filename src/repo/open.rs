@@ -4,8 +4,9 @@
 
 use std::env::var_os;
 use std::io::Write;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
+use gix::ThreadSafeRepository;
 use gix::bstr::{BString, ByteSlice};
 use gix::odb::store::init::Slots;
 use gix::sec::Trust;
@@ -24,28 +25,36 @@ const USUAL_EXTENSIONS: [&str; 4] = [
     "worktreeconfig",
 ];
 
-pub(super) fn discover(cwd: &Path, slots: Slots) -> Result<gix::ThreadSafeRepository> {
-    let settings = command_line_settings(cwd)?;
+pub(super) fn discover(cwd: &Path, slots: Slots) -> Result<ThreadSafeRepository> {
+    // With less trust gix leaves the repository's config out, remotes and all, and goes on.
+    let options = gix::open::Options::default_for_level(Trust::Full)
+        .with_enforced_trust(Trust::Full)
+        .object_store_slots(slots)
+        .cli_overrides(command_line_settings(cwd)?)
+        // It guards `git add`, and must not stop a file from being read.
+        .config_overrides(["core.safecrlf=false"]);
     // Git's own switch for trying out `safe.directory`.
     let mut is_foreign = var_os("GIT_TEST_ASSUME_DIFFERENT_OWNER").is_some();
-    let mut shared = gix::ThreadSafeRepository::discover_with_environment_overrides_opts(
-        cwd,
-        Default::default(),
-        |_, trust| {
-            is_foreign |= trust != Trust::Full;
-            // With less trust gix leaves the repository's config out, remotes and all, and goes on.
-            gix::open::Options::default_for_level(Trust::Full)
-                .with_enforced_trust(Trust::Full)
-                .object_store_slots(slots)
-                .cli_overrides(settings)
-                // It guards `git add`, and must not stop a file from being read.
-                .config_overrides(["core.safecrlf=false"])
-        },
-    )
-    .context(|| "no git repository could be opened here")
-    .map_err(|error| {
-        error.with_help("run this inside a repository, or make one with `git init`")
-    })?;
+    let opened = match var_os("GIT_DIR") {
+        // A server's hook is given `.`, which gix takes for a work tree if the directory is a `.git`.
+        Some(named) => {
+            let whole: PathBuf = cwd.join(named).components().collect();
+            ThreadSafeRepository::open_opts(whole, options.open_path_as_is(true))
+        }
+        None => ThreadSafeRepository::discover_with_environment_overrides_opts(
+            cwd,
+            Default::default(),
+            |_, trust| {
+                is_foreign |= trust != Trust::Full;
+                options
+            },
+        ),
+    };
+    let mut shared = opened
+        .context(|| "no git repository could be opened here")
+        .map_err(|error| {
+            error.with_help("run this inside a repository, or make one with `git init`")
+        })?;
     if is_foreign || is_unusual(&shared.to_thread_local()) {
         let asked = Git::in_folder(cwd, ["rev-parse", "--git-dir"]).run();
         asked.map_err(|error| error.within("could not open the repository"))?;

@@ -41,23 +41,16 @@ pub type Transfer<T = ()> = Result<T, FailedTransfer>;
 impl Repo {
     /// `wanted` holds refspecs or object ids.
     pub fn fetch(&self, address: &str, wanted: &[String], extent: Extent) -> Result<Transfer> {
-        let depth;
-        let mut flags = vec!["--no-prune"];
-        match extent {
-            Extent::Usual => flags.push("--quiet"),
-            Extent::Depth(commits) => {
-                depth = format!("--depth={commits}");
-                flags.push(&depth);
-            }
-            Extent::Deepen(commits) => {
-                depth = format!("--deepen={commits}");
-                flags.push(&depth);
-            }
-            Extent::Mirror(gaps) => {
-                flags = vec!["--prune", "--no-filter"];
-                flags.extend(gaps.objects.then_some("--refetch"));
-                flags.extend(gaps.history.then_some(WHOLE_HISTORY));
-            }
+        let (prune, amount) = match extent {
+            Extent::Usual => ("--no-prune", "--quiet".to_owned()),
+            Extent::Depth(commits) => ("--no-prune", format!("--depth={commits}")),
+            Extent::Deepen(commits) => ("--no-prune", format!("--deepen={commits}")),
+            Extent::Mirror(_) => ("--prune", "--no-filter".to_owned()),
+        };
+        let mut flags = vec![prune, &amount];
+        if let Extent::Mirror(gaps) = extent {
+            flags.extend(gaps.objects.then_some("--refetch"));
+            flags.extend(gaps.history.then_some(WHOLE_HISTORY));
         }
         flags.extend(["--no-prune-tags", "--no-auto-gc", "--refmap="]);
         // Loose notes read several times slower than packed, but a pack for each entry soon costs a `gc`.

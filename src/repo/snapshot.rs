@@ -24,12 +24,12 @@ pub struct Snapshot<'r> {
     pub revision: Revision,
     /// The commit itself, or the one that the index and work tree would follow.
     pub commit: Option<Oid>,
-    files: Store,
+    files: FileSet,
     /// For a write, the new files that were kept out of directories and globs.
     left_out: Option<Mutex<BTreeSet<Str>>>,
 }
 
-enum Store {
+enum FileSet {
     Tree(Oid),
     Index(Box<Index>),
     Worktree(Box<(Index, Worktree)>),
@@ -42,8 +42,10 @@ impl Repo {
             _ => self.head()?,
         };
         let files = match (revision, commit) {
-            (Revision::Head | Revision::Commit(_), Some(id)) => Store::Tree(self.commit(id)?.tree),
-            (Revision::Head | Revision::Commit(_), None) => Store::Tree(self.empty_tree()),
+            (Revision::Head | Revision::Commit(_), Some(id)) => {
+                FileSet::Tree(self.commit(id)?.tree)
+            }
+            (Revision::Head | Revision::Commit(_), None) => FileSet::Tree(self.empty_tree()),
             (Revision::Staged, _) => {
                 self.root()?;
                 let mut index = Index::open(self)?;
@@ -57,11 +59,11 @@ impl Repo {
                 index
                     .files
                     .retain(|file| file.tracking != Tracking::Intended);
-                Store::Index(Box::new(index))
+                FileSet::Index(Box::new(index))
             }
             (Revision::Worktree, _) => {
                 self.root()?;
-                Store::Worktree(Box::new((Index::open(self)?, Worktree::default())))
+                FileSet::Worktree(Box::new((Index::open(self)?, Worktree::default())))
             }
         };
         Ok(Snapshot {
@@ -79,7 +81,7 @@ impl Repo {
             repo: self,
             revision: Revision::Commit(commit.id),
             commit: Some(commit.id),
-            files: Store::Tree(commit.tree),
+            files: FileSet::Tree(commit.tree),
             left_out: None,
         }
     }
@@ -107,18 +109,18 @@ impl Repo {
 impl Snapshot<'_> {
     fn worktree(&self) -> Option<&(Index, Worktree)> {
         match &self.files {
-            Store::Worktree(files) => Some(files),
+            FileSet::Worktree(files) => Some(files),
             _ => None,
         }
     }
 
     pub fn is_committed(&self) -> bool {
-        matches!(self.files, Store::Tree(_))
+        matches!(self.files, FileSet::Tree(_))
     }
 
     /// The tree at `folder`, if there is one and the files are committed.
     pub fn tree(&self, folder: &str) -> Result<Option<Oid>> {
-        let Store::Tree(id) = self.files else {
+        let FileSet::Tree(id) = self.files else {
             return Ok(None);
         };
         Ok(self
@@ -133,9 +135,9 @@ impl Snapshot<'_> {
     pub fn get(&self, path: &str) -> Result<Option<Node>> {
         self.require_merged(path)?;
         match &self.files {
-            Store::Tree(id) => Ok(self.repo.lookup(*id, path)?.filter(|node| !node.is_tree())),
-            Store::Index(index) => Ok(index.get(path).map(|file| file.node)),
-            Store::Worktree(files) => files.1.get(self.repo, &files.0, path, files.0.get(path)),
+            FileSet::Tree(id) => Ok(self.repo.lookup(*id, path)?.filter(|node| !node.is_tree())),
+            FileSet::Index(index) => Ok(index.get(path).map(|file| file.node)),
+            FileSet::Worktree(files) => files.1.get(self.repo, &files.0, path, files.0.get(path)),
         }
     }
 
@@ -148,9 +150,9 @@ impl Snapshot<'_> {
             format!("{folder}/")
         };
         let index = match &self.files {
-            Store::Index(index) => index,
-            Store::Worktree(files) => &files.0,
-            Store::Tree(_) => {
+            FileSet::Index(index) => index,
+            FileSet::Worktree(files) => &files.0,
+            FileSet::Tree(_) => {
                 let mut files = Vec::new();
                 if let Some(tree) = self.tree(&folder)? {
                     self.repo.walk(tree, &folder, keep, &mut files)?;
@@ -300,7 +302,7 @@ impl Snapshot<'_> {
 
     pub fn sha256(&self, path: &str, id: Oid) -> Result<Sha256> {
         match &self.files {
-            Store::Worktree(files) if self.is_read_from_disk(path) && self.is_huge(path)? => {
+            FileSet::Worktree(files) if self.is_read_from_disk(path) && self.is_huge(path)? => {
                 files.1.sha256(self.repo, &files.0, path)
             }
             _ if self.is_huge(path)? => self
@@ -314,7 +316,7 @@ impl Snapshot<'_> {
     /// Whether git would refuse to add `path` to the work tree's index.
     pub fn is_ignored(&self, path: &str) -> Result<bool> {
         match &self.files {
-            Store::Worktree(files) if files.0.get(path).is_none() => {
+            FileSet::Worktree(files) if files.0.get(path).is_none() => {
                 files.1.is_ignored(self.repo, &files.0, path)
             }
             _ => Ok(false),
@@ -323,7 +325,7 @@ impl Snapshot<'_> {
 
     /// From now on the work tree reads as if `bytes` had been saved at `path`.
     pub fn pretend(&self, path: &str, bytes: &[u8]) -> Result<()> {
-        let Store::Worktree(files) = &self.files else {
+        let FileSet::Worktree(files) = &self.files else {
             return Ok(());
         };
         let id = files

@@ -56,27 +56,33 @@ fn a_repository_that_git_refuses_gives_no_verdict() {
 
 #[test]
 fn a_pre_receive_hook_sees_the_objects_in_quarantine() {
-    let repo = Repo::priced();
-    // Git quotes a path with a colon in the list of object directories.
-    let server = repo.world.init("sé:rver", &["--bare"]);
-    repo.git(&["remote", "add", "origin", &server.url()]);
-    repo.sh("git push -q origin main; git fact sync").ok();
-    server.write(
-        "hooks/pre-receive",
-        "#!/bin/sh\nread old new name\nexec git fact verify --rev $new --base $old\n",
-    );
-    server.sh("chmod +x hooks/pre-receive").ok();
-    repo.commit(&[("config.json", &config("0.04", "b"))]);
-    repo.sh("git push origin main").ok().says("1 fresh");
-    repo.commit(&[("config.json", &config("0.01", "b"))]);
-    for limit in ["100", "1"] {
-        server.git(&["config", "receive.unpackLimit", limit]);
-        repo.sh("git push origin main").exits(1).says("FACT-002");
+    for (flags, git_dir) in [
+        (&["--bare"][..], "."),
+        (&["--initial-branch=other"], ".git"),
+    ] {
+        let repo = Repo::priced();
+        // Git quotes a path with a colon in the list of object directories.
+        let server = repo.world.init("sé:rver", flags);
+        repo.git(&["remote", "add", "origin", &server.url()]);
+        repo.sh("git push -q origin main; git fact sync").ok();
+        let server = server.at(git_dir);
+        server.write(
+            "hooks/pre-receive",
+            "#!/bin/sh\nread old new name\nexec git fact verify --rev $new --base $old\n",
+        );
+        server.sh("chmod +x hooks/pre-receive").ok();
+        repo.commit(&[("config.json", &config("0.04", "b"))]);
+        repo.sh("git push origin main").ok().says("1 fresh");
+        repo.commit(&[("config.json", &config("0.01", "b"))]);
+        for limit in ["100", "1"] {
+            server.git(&["config", "receive.unpackLimit", limit]);
+            repo.sh("git push origin main").exits(1).says("FACT-002");
+        }
+        assert_eq!(
+            server.sh("ls -A objects | grep -v '^..$'").stdout,
+            "info\npack\n"
+        );
     }
-    assert_eq!(
-        server.sh("ls -A objects | grep -v '^..$'").stdout,
-        "info\npack\n"
-    );
 }
 
 #[test]

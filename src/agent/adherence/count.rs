@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, VecDeque};
 use jiff::civil::Date;
 
 use super::rate::Count;
-use super::step::Step;
+use super::step::AgentStep;
 use crate::policy::{Expectation, Order};
 
 /// The arbitrary choices that change what counts as a step or a response.
@@ -32,7 +32,7 @@ pub(super) struct Counter<'a> {
     choices: Choices,
     watches: Vec<Follower<'a>>,
     /// The latest step, which the next may yet join.
-    open: Option<Step>,
+    open: Option<AgentStep>,
     steps: usize,
 }
 
@@ -65,7 +65,7 @@ impl<'a> Counter<'a> {
         }
     }
 
-    pub fn push(&mut self, step: Step) {
+    pub fn push(&mut self, step: AgentStep) {
         match &mut self.open {
             Some(open) if self.choices.collapse && open.tags == step.tags => {
                 open.day = open.day.max(step.day);
@@ -95,7 +95,7 @@ impl<'a> Counter<'a> {
 }
 
 impl Follower<'_> {
-    fn see(&mut self, step: &Step, now: usize, in_scope: bool, choices: Choices) {
+    fn see(&mut self, step: &AgentStep, now: usize, in_scope: bool, choices: Choices) {
         let rule = self.expectation;
         let has = |tag| step.tags.contains(&tag);
         let responds = has(rule.response) && (in_scope || !choices.scoped_response);
@@ -132,7 +132,7 @@ impl Follower<'_> {
 }
 
 /// Whether one line holds trigger and response in the right order, as `make lint && git push` does.
-fn answers_itself(step: &Step, rule: &Expectation) -> bool {
+fn answers_itself(step: &AgentStep, rule: &Expectation) -> bool {
     let first = |tag| step.parts.iter().position(|part| part.contains(&tag));
     let last = |tag| step.parts.iter().rposition(|part| part.contains(&tag));
     match rule.order {
@@ -182,11 +182,16 @@ mod tests {
     use crate::policy::Policy;
 
     /// The definition, with every step in memory.
-    fn by_definition(steps: &[Step], rule: &Expectation, choices: Choices, window: usize) -> Count {
+    fn by_definition(
+        steps: &[AgentStep],
+        rule: &Expectation,
+        choices: Choices,
+        window: usize,
+    ) -> Count {
         let runs: Vec<_> = steps
             .chunk_by(|a, b| choices.collapse && a.tags == b.tags)
             .collect();
-        let scoped = |run: &[Step]| run.iter().any(|step| step.in_scope[0]);
+        let scoped = |run: &[AgentStep]| run.iter().any(|step| step.in_scope[0]);
         let mut count = Count::default();
         for (at, run) in runs.iter().enumerate() {
             let recent = run.iter().any(|step| step.day >= rule.since);
@@ -195,7 +200,7 @@ mod tests {
                     Order::Before => &runs[at.saturating_sub(window)..at],
                     Order::After => &runs[at + 1..runs.len().min(at + 1 + window)],
                 };
-                let responds = |run: &&[Step]| {
+                let responds = |run: &&[AgentStep]| {
                     *run[0].tags == [rule.response] && (scoped(run) || !choices.scoped_response)
                 };
                 count.occasions += 1;
@@ -217,7 +222,7 @@ mod tests {
             let tags =
                 ["test", "search", "search", "shell", "git-add"].map(|t| rules.tag(t).unwrap());
             for _ in 0..200 {
-                let step = |at: i8| Step {
+                let step = |at: i8| AgentStep {
                     day: jiff::civil::date(2026, 7, 1 + at / 10),
                     tags: [tags[random.usize(..tags.len())]].into(),
                     parts: [].into(),

@@ -14,7 +14,7 @@ const REMEMBERED_PARTS: usize = 16;
 
 /// A call with a tag.
 #[derive(Debug, Clone)]
-pub(super) struct Step {
+pub(super) struct AgentStep {
     pub day: Date,
     /// Sorted.
     pub tags: Rc<[Tag]>,
@@ -28,7 +28,7 @@ pub(super) struct Step {
 pub(super) struct Steps<'a> {
     rules: &'a Ruleset,
     hasher: foldhash::quality::FixedState,
-    recent: HashMap<u64, Step>,
+    recent: HashMap<u64, AgentStep>,
 }
 
 impl<'a> Steps<'a> {
@@ -40,10 +40,10 @@ impl<'a> Steps<'a> {
         }
     }
 
-    pub fn of(&mut self, day: Date, call: &Call) -> Option<Step> {
+    pub fn of(&mut self, day: Date, call: &Call) -> Option<AgentStep> {
         let key = self.hasher.hash_one(call);
         if let Some(known) = self.recent.get(&key) {
-            return Some(Step {
+            return Some(AgentStep {
                 day,
                 ..known.clone()
             });
@@ -58,7 +58,7 @@ impl<'a> Steps<'a> {
         Some(step)
     }
 
-    fn tagged(&self, day: Date, call: &Call) -> Option<Step> {
+    fn tagged(&self, day: Date, call: &Call) -> Option<AgentStep> {
         let parts = self.rules.tags_of(call);
         let mut tags = parts.concat();
         tags.sort_unstable();
@@ -75,7 +75,7 @@ impl<'a> Steps<'a> {
                 Some(glob) => call.path().and_then(|path| glob.is_match(path)) == Some(true),
                 None => true,
             });
-        (!tags.is_empty()).then(|| Step {
+        (!tags.is_empty()).then(|| AgentStep {
             day,
             tags: tags.into(),
             parts: parts.into(),
