@@ -55,7 +55,12 @@ pub(super) fn discover(cwd: &Path, slots: Slots) -> Result<ThreadSafeRepository>
         .map_err(|error| {
             error.with_help("run this inside a repository, or make one with `git init`")
         })?;
-    if is_foreign || is_unusual(&shared.to_thread_local()) {
+    let repo = shared.to_thread_local();
+    if var_os("GIT_DIR").is_some() && repo.config_snapshot().boolean("core.bare") == Some(false) {
+        // As in the hooks of a clone with a separate git directory.
+        shared.work_tree.get_or_insert_with(|| cwd.to_owned());
+    }
+    if is_foreign || is_unusual(&repo) {
         let asked = Git::in_folder(cwd, ["rev-parse", "--git-dir"]).run();
         asked.map_err(|error| error.within("could not open the repository"))?;
     }

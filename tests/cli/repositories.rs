@@ -125,6 +125,7 @@ fn the_environment_may_name_the_repository() {
             .with_env("GIT_WORK_TREE", top)
     };
     round_trip(&named(repo.clone(), "../store", "."));
+    all_views_find(&repo.with_env("GIT_DIR", "../store"), &[]);
     let deep = named(repo.at("deep"), "../../store", "..");
     deep.fact("add other --source ../config.json --key other")
         .ok();
