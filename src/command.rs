@@ -1,7 +1,6 @@
 //! A command that the user may be told to run. `report::command` spells it.
 
 use crate::Str;
-use crate::select::Selector;
 
 /// Paths are as the user would type them in the current directory.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -9,6 +8,13 @@ pub enum Command {
     Add,
     AddMint {
         series: Str,
+    },
+    AddRead {
+        fact: Str,
+        source: Str,
+        /// As a selector displays itself, which is quoted already.
+        selector: String,
+        used_in: Vec<Str>,
     },
     Cite {
         fact: Str,
@@ -37,6 +43,8 @@ pub enum Command {
         fact: Str,
         change: Option<Setting>,
     },
+    /// Not a command, but the flags to add to the one that was refused.
+    Everywhere,
     Explain,
     /// The short help, of one command or of all.
     Help {
@@ -91,7 +99,8 @@ pub enum Setting {
     Expression,
     Lines,
     Method,
-    Selector(Selector),
+    /// As a selector displays itself, which is quoted already.
+    Selector(String),
     Source(Option<Str>),
     Ttl,
     Value,

@@ -35,6 +35,11 @@ impl Digest {
         unhex(text.strip_prefix("b3:")?).map(Self)
     }
 
+    /// Enough of it to tell a few lines of text apart.
+    pub fn short(&self) -> crate::Str {
+        self.hex()[..16].into()
+    }
+
     pub fn hex(&self) -> String {
         hex(&self.0)
     }

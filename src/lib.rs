@@ -26,6 +26,7 @@ pub mod select;
 pub mod sync;
 pub mod text;
 pub mod verify;
+pub mod workspace;
 
 pub use error::{Error, Result};
 

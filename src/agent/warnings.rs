@@ -5,13 +5,14 @@ use std::collections::BTreeSet;
 use super::hook::Objection;
 use crate::Result;
 use crate::command::Command;
-use crate::ledger::{Attestation, Basis, Ledger};
+use crate::ledger::Attestation;
 use crate::policy::{Call, Verdict};
 use crate::query::{self, Filter};
 use crate::repo::{Repo, Revision};
 use crate::text::FILE_LIMIT;
 use crate::text::{brief, counted, visible};
-use crate::verify::{self, Checked, Finding, Request, Severity, Status};
+use crate::verify::{self, Checked, Finding, Notice, Request, Severity, Status};
+use crate::workspace::{Purpose, Workspace};
 
 /// More would crowd the agent's context, and `git fact list PATH` has the rest.
 const MOST_LINES: usize = 20;
@@ -51,17 +52,25 @@ fn stale_document(repo: &Repo, path: &str) -> Result<Option<String>> {
     if markers.is_empty() {
         return Ok(None);
     }
-    let ledger = Ledger::open(repo)?;
+    let workspace = Workspace::open(repo, Purpose::Advice)?;
+    let ledger = &workspace.ledger;
     let cited = markers.iter().map(|marker| marker.name.to_string());
     let names: BTreeSet<_> = cited.filter(|name| ledger.fact(name).is_some()).collect();
     if names.is_empty() {
-        return Ok(None);
+        let unchecked = || {
+            format!(
+                "git fact could not check {}: {}",
+                visible(path),
+                Notice::Unfetched
+            )
+        };
+        return Ok(workspace.is_unfetched.then(unchecked));
     }
     let request = Request {
         names: names.into_iter().collect(),
         ..Request::new(Revision::Worktree)
     };
-    let facts = query::describe(repo, &ledger, &request, &Filter::default())?;
+    let facts = query::describe(&workspace, &request, &Filter::default())?;
     let misleads = |finding: &&Finding| {
         let is_here = finding.path.as_deref() == Some(path);
         finding.severity != Severity::Waived && (finding.makes_stale() || is_here)
@@ -77,12 +86,13 @@ fn stale_document(repo: &Repo, path: &str) -> Result<Option<String>> {
                 .filter(|_| !finding.makes_stale())
                 .unwrap_or(place.line);
             let (code, message) = (
-                finding.rule.text().code,
-                finding.message.replace('\n', "; "),
+                finding.rule().code(),
+                finding.to_string().replace('\n', "; "),
             );
             format!(
                 "line {line}, {}: {code} {message}. To fix: {}",
-                fact.standing.id, finding.help
+                fact.standing.id,
+                crate::report::finding::help(finding)
             )
         }));
     }
@@ -94,13 +104,9 @@ fn stale_document(repo: &Repo, path: &str) -> Result<Option<String>> {
 }
 
 fn source_edited(repo: &Repo, path: &str) -> Result<Option<String>> {
-    let ledger = Ledger::open(repo)?;
-    let rests_here = |it: &Attestation| {
-        let reads = it.left.iter().filter(|_| it.basis == Basis::Computed);
-        reads
-            .chain([&it.watch])
-            .any(|watch| watch.source.covers(path))
-    };
+    let workspace = Workspace::open(repo, Purpose::Advice)?;
+    let ledger = &workspace.ledger;
+    let rests_here = |it: &Attestation| it.rests_on().any(|source| source.covers(path));
     if !ledger
         .entries()
         .iter()
@@ -109,14 +115,13 @@ fn source_edited(repo: &Repo, path: &str) -> Result<Option<String>> {
     {
         return Ok(None);
     }
-    let lines = verify::checking(repo, &ledger, &Request::new(Revision::Worktree), |checks| {
-        let facts = checks.verifier.ledger.facts();
+    let lines = verify::checking(&workspace, &Request::new(Revision::Worktree), |verifier| {
+        let facts = verifier.view.ledger.facts();
         let facts: Vec<_> = facts
             .filter(|fact| fact.attestations().any(|it| rests_here(&it)))
             .collect();
-        let applies =
-            |fact: &&Checked| fact.status != Status::Elsewhere && rests_here(&fact.attested);
-        let here = checks.live(&facts)?.into_iter().filter(applies);
+        let applies = |fact: &&Checked| fact.status != Status::Elsewhere && rests_here(&fact.claim);
+        let here = verifier.live(&facts)?.into_iter().filter(applies);
         Ok(here.map(resting).collect::<Vec<_>>())
     })?;
     let heading = format!(

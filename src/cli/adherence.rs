@@ -54,7 +54,9 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<Exit> {
     let repo = super::repo()?;
-    let policy = super::policy::stored(repo)?.policy()?;
+    let policy = super::policy::stored(git_fact::workspace::Purpose::Verdict)?
+        .ledger
+        .policy()?;
     let rules = policy.settled().ok_or_else(|| {
         Error::new("the policy has concurrent edits, so what to measure is not settled")
             .suggest("", Command::PolicyEdit)

@@ -2,7 +2,7 @@ use git_fact::marker::Placement;
 use git_fact::record::{self, Cite};
 use git_fact::{Result, Str};
 
-use super::flags::Note;
+use super::flags::{Everywhere, Note};
 use super::{Exit, output, written};
 
 /// Mark where a document quotes a fact
@@ -38,10 +38,17 @@ pub struct Args {
     remove: bool,
     #[command(flatten)]
     note: Note,
+    #[command(flatten)]
+    everywhere: Everywhere,
 }
 
 pub fn run(args: Args) -> Result<Exit> {
     let repo = super::repo()?;
+    if args.everywhere.everywhere && !args.remove {
+        return Err(
+            git_fact::Error::new("--everywhere goes only with --remove").with_help("leave it out")
+        );
+    }
     let mut cites = Vec::new();
     for typed in &args.docs {
         let with_line = typed
@@ -64,7 +71,7 @@ pub fn run(args: Args) -> Result<Exit> {
     let (name, note) = (args.name.as_str(), args.note.text.as_deref());
     let docs: Vec<Str> = cites.iter().map(|cite| cite.doc.clone()).collect();
     let done = if args.remove {
-        record::uncite(repo, name, &docs, note)?
+        record::uncite(repo, name, &cites, &args.everywhere.reason(&args.note))?
     } else if args.confirm {
         record::confirm(repo, name, &docs, note)?
     } else {

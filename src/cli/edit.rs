@@ -1,12 +1,15 @@
 use git_fact::command::Command;
 use git_fact::{Result, record};
 
-use super::flags::Declaration;
+use super::flags::{Declaration, Everywhere};
 use super::{Exit, written};
 
 /// Change how a fact is declared, without renewing it
 ///
 /// Takes the flags of `add`; what you leave out stays as it is. --depends-on replaces the list.
+/// A new source, selector or expression takes effect where the change of files that goes with it
+/// arrives. With no such change, and for a TTL, an estimate or a dropped input, it needs the default
+/// branch or --everywhere.
 #[derive(clap::Args)]
 pub struct Args {
     /// The fact
@@ -25,6 +28,8 @@ pub struct Args {
     /// It depends on no other fact
     #[arg(long, conflicts_with = "depends_on")]
     no_depends_on: bool,
+    #[command(flatten)]
+    everywhere: Everywhere,
 }
 
 pub fn run(args: Args) -> Result<Exit> {
@@ -41,6 +46,7 @@ pub fn run(args: Args) -> Result<Exit> {
             },
         ));
     }
+    spec.reason.everywhere = args.everywhere.everywhere;
     written::print(&record::edit(
         repo,
         &args.name,

@@ -6,7 +6,7 @@ use git_fact::{Error, Result};
 use super::output::STRONG;
 use super::{Exit, output};
 
-/// Say what a rule checks, why, and how to mend its findings
+/// Say what a rule checks, why, and how to fix its findings
 #[derive(clap::Args)]
 pub struct Args {
     /// A code or a name, such as FACT-002 or source-moved [default: list them]
@@ -16,9 +16,9 @@ pub struct Args {
 pub fn run(args: Args) -> Result<Exit> {
     let Some(typed) = args.rule else {
         output::print(
-            Rule::ALL
-                .map(|rule| format!("{} {}\n", rule.text().code, rule.text().name))
-                .concat(),
+            Rule::all()
+                .map(|rule| format!("{} {}\n", rule.code(), rule.name()))
+                .collect::<String>(),
         )?;
         return Ok(Exit::Clean);
     };
@@ -26,15 +26,17 @@ pub fn run(args: Args) -> Result<Exit> {
         Error::new(format!("there is no rule {}", brief(&typed)))
             .suggest("list them", Command::Explain)
     };
-    let text = Rule::find(&typed).ok_or_else(unknown)?.text();
+    let rule = Rule::find(&typed).ok_or_else(unknown)?;
+    let text = git_fact::report::rules::explain(rule);
     output::line(format_args!(
         "{STRONG}{} {}{STRONG:#}",
-        text.code, text.name
+        rule.code(),
+        rule.name()
     ))?;
     for (title, words) in [
         ("Fires when", text.checks),
         ("The incident", text.incident),
-        ("To mend it", text.mend),
+        ("To fix it", text.fix),
     ] {
         output::line(format_args!("\n{STRONG}{title}{STRONG:#}\n{words}"))?;
     }

@@ -1,4 +1,5 @@
 use git_fact::error::Context;
+use git_fact::workspace::Purpose;
 use git_fact::{Result, query};
 
 use super::flags::Where;
@@ -15,11 +16,11 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<Exit> {
-    let repo = super::repo()?;
+    let workspace = super::workspace(Purpose::Verdict)?;
+    let repo = &workspace.repo;
     let mut lines = Vec::new();
     for item in query::export(
-        repo,
-        super::ledger(repo)?,
+        workspace,
         &args.place.request(repo, repo.current(), args.names)?,
     )? {
         serde_json::to_writer(&mut lines, &item).context(|| "cannot make JSON")?;

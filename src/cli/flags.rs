@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use git_fact::record::{self, Spec, ttl};
+use git_fact::record::{self, Reason, Spec, ttl};
 use git_fact::repo::{Repo, Revision};
 use git_fact::select::Selector;
 use git_fact::text::brief;
@@ -92,7 +92,6 @@ impl Declaration {
         };
         Ok(Spec {
             value,
-            measured: false,
             source: self.source.clone(),
             expr: self.expr.clone(),
             selector: selector.map(Some),
@@ -106,7 +105,7 @@ impl Declaration {
                 .collect::<Result<_>>()?,
             depends_on: (!self.depends_on.is_empty()).then(|| self.depends_on.clone()),
             estimate: self.estimate.then_some(true),
-            note: self.note.text.clone(),
+            reason: Reason::noting(self.note.text.as_deref()),
             force: self.force,
         })
     }
@@ -128,6 +127,22 @@ pub struct Note {
     /// Why, for the ledger
     #[arg(id = "message", long, short, value_name = "NOTE")]
     pub text: Option<String>,
+}
+
+#[derive(clap::Args)]
+pub struct Everywhere {
+    /// Let this take effect on every branch at once, though no change of files carries it; say why with -m
+    #[arg(long, requires = "message")]
+    pub everywhere: bool,
+}
+
+impl Everywhere {
+    pub fn reason(&self, note: &Note) -> Reason {
+        Reason {
+            note: note.text.clone(),
+            everywhere: self.everywhere,
+        }
+    }
 }
 
 #[derive(clap::Args)]

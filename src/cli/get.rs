@@ -5,6 +5,7 @@ use git_fact::query::{self, Filter};
 use git_fact::report::text;
 use git_fact::text::visible;
 use git_fact::verify::Status;
+use git_fact::workspace::Purpose;
 use git_fact::{Error, Result};
 
 use super::flags::Where;
@@ -23,11 +24,12 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<Exit> {
-    let repo = super::repo()?;
+    let workspace = super::workspace(Purpose::Verdict)?;
+    let repo = &workspace.repo;
     let request = args
         .place
         .request(repo, repo.current(), vec![args.name.clone()])?;
-    let facts = query::describe(repo, super::ledger(repo)?, &request, &Filter::default())?;
+    let facts = query::describe(workspace, &request, &Filter::default())?;
     match &facts[..] {
         [] => {
             return Err(Error::new(format!("{} is retired", args.name)).suggest(

@@ -4,6 +4,7 @@ use git_fact::Result;
 use git_fact::command::Command;
 use git_fact::query::graph::{Graph, Node, Standing, graph};
 use git_fact::text::brief;
+use git_fact::workspace::Purpose;
 
 use super::flags::Where;
 use super::{Exit, output};
@@ -30,9 +31,10 @@ enum Format {
 const RED: &str = "#d1242f";
 
 pub fn run(args: Args) -> Result<Exit> {
-    let repo = super::repo()?;
+    let workspace = super::workspace(Purpose::Verdict)?;
+    let repo = &workspace.repo;
     let request = args.place.request(repo, repo.current(), args.names)?;
-    let graph = graph(repo, super::ledger(repo)?, &request)?;
+    let graph = graph(workspace, &request)?;
     if graph.nodes.is_empty() {
         output::note(format_args!(
             "no facts to draw; `{}` proposes some",

@@ -3,7 +3,8 @@ use std::path::PathBuf;
 use git_fact::text::counted;
 use git_fact::{Result, record};
 
-use super::{Exit, output};
+use super::flags::{Everywhere, Note};
+use super::{Exit, output, written};
 
 /// Declare many facts at once, from JSON Lines or CASP's facts.json
 ///
@@ -17,10 +18,18 @@ use super::{Exit, output};
 pub struct Args {
     /// The file, or - for standard input
     file: PathBuf,
+    #[command(flatten)]
+    note: Note,
+    #[command(flatten)]
+    everywhere: Everywhere,
 }
 
 pub fn run(args: Args) -> Result<Exit> {
-    let imported = record::import(super::repo()?, &super::read_input(&args.file)?)?;
+    let imported = record::import(
+        super::repo()?,
+        &super::read_input(&args.file)?,
+        &args.everywhere.reason(&args.note),
+    )?;
     let entries = &imported.written.entries;
     let facts = entries
         .iter()
@@ -30,5 +39,6 @@ pub fn run(args: Args) -> Result<Exit> {
     text.extend((imported.read > facts).then(|| format!("; {} unchanged", imported.read - facts)));
     text.extend((entries.len() > facts).then_some("; its traps are in the policy"));
     output::line(text)?;
+    written::asides(&imported.written);
     Ok(Exit::Clean)
 }

@@ -6,6 +6,7 @@ use git_fact::query::{self, Described, Filter};
 use git_fact::record::ttl;
 use git_fact::text::brief;
 use git_fact::verify::Status;
+use git_fact::workspace::Purpose;
 
 use super::flags::Where;
 use super::output::{BAD, FAINT, GOOD};
@@ -33,7 +34,8 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<Exit> {
-    let repo = super::repo()?;
+    let workspace = super::workspace(Purpose::Verdict)?;
+    let repo = &workspace.repo;
     let filter = Filter {
         stale: args.stale,
         expiring: args.expiring.as_deref().map(ttl::parse).transpose()?,
@@ -41,8 +43,7 @@ pub fn run(args: Args) -> Result<Exit> {
         retired: args.retired,
     };
     let facts = query::describe(
-        repo,
-        super::ledger(repo)?,
+        workspace,
         &args.place.request(repo, repo.current(), Vec::new())?,
         &filter,
     )?;

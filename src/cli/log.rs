@@ -16,7 +16,10 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<Exit> {
-    let entries = query::log(super::ledger(super::repo()?)?, args.name.as_deref())?;
+    let entries = query::log(
+        &super::workspace(git_fact::workspace::Purpose::Advice)?.ledger,
+        args.name.as_deref(),
+    )?;
     if args.json {
         return output::json(&entries).map(|()| Exit::Clean);
     }

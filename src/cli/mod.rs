@@ -38,8 +38,8 @@ use std::process::ExitCode;
 use clap::{Parser, Subcommand};
 use git_fact::Result;
 use git_fact::error::Context;
-use git_fact::ledger::{Ledger, notes};
 use git_fact::repo::Repo;
+use git_fact::workspace::{Purpose, Workspace};
 
 /// Catches facts that used to be true
 ///
@@ -159,12 +159,16 @@ fn repo() -> Result<&'static Repo> {
     Ok(Box::leak(Box::new(Repo::discover(&cwd)?)))
 }
 
-/// The ledger, for a command whose answer would mislead in a clone that never fetched it.
-fn ledger(repo: &Repo) -> Result<&'static Ledger> {
-    notes::check_fetched(repo)?
-        .into_iter()
-        .for_each(output::note);
-    Ok(Box::leak(Box::new(Ledger::open(repo)?)))
+/// It too lasts as long as the process: freeing 100,000 entries one by one takes a while.
+fn workspace(purpose: Purpose) -> Result<&'static Workspace> {
+    Ok(noticed(Workspace::open(repo()?, purpose)?))
+}
+
+fn noticed(workspace: Workspace) -> &'static Workspace {
+    if workspace.is_unfetched {
+        output::note(git_fact::verify::Notice::Unfetched);
+    }
+    Box::leak(workspace.into())
 }
 
 /// The text of a file, or of standard input for `-`.

@@ -4,15 +4,17 @@ use std::path::{Path, PathBuf};
 use git_fact::command::Command;
 use git_fact::digest::Digest;
 use git_fact::error::Context;
-use git_fact::ledger::{Entry, Ledger, Op, POLICY, notes, policy_only};
+use git_fact::ledger::{Entry, Ledger, Op, POLICY};
 use git_fact::policy::{self, Call, FindingSubject, Input, Policy, Ruleset, Trace, Verdict};
+use git_fact::record::Reason;
 use git_fact::repo::Repo;
 use git_fact::text::{brief, counted, quoted, visible};
 use git_fact::verify::Rule;
+use git_fact::workspace::{Purpose, Workspace};
 use git_fact::{Error, Result, record};
 
 use super::Exit;
-use super::flags::Note;
+use super::flags::{Everywhere, Note};
 use super::output::{self, FAINT, STRONG};
 
 /// Manage the rules for methods, severities and coding agents
@@ -25,16 +27,22 @@ pub struct Args {
 #[derive(clap::Subcommand)]
 enum PolicyCommand {
     /// Check a policy and store it in the ledger
+    ///
+    /// It holds on every branch at once, so this needs the default branch or --everywhere.
     Set {
         /// The policy's text, or - for standard input
         file: PathBuf,
         #[command(flatten)]
         note: Note,
+        #[command(flatten)]
+        everywhere: Everywhere,
     },
     /// Change the policy in git's editor
     Edit {
         #[command(flatten)]
         note: Note,
+        #[command(flatten)]
+        everywhere: Everywhere,
     },
     /// Print the team's policy
     Show {
@@ -85,22 +93,26 @@ struct TestArgs {
 
 pub fn run(args: Args) -> Result<Exit> {
     match args.command {
-        PolicyCommand::Set { file, note } => set(super::repo()?, &file, &note, None),
-        PolicyCommand::Edit { note } => edit(super::repo()?, &note),
+        PolicyCommand::Set {
+            file,
+            note,
+            everywhere,
+        } => set(super::repo()?, &file, &everywhere.reason(&note), None),
+        PolicyCommand::Edit { note, everywhere } => edit(super::repo()?, &everywhere.reason(&note)),
         PolicyCommand::Show { built_in: true } => print_text(policy::BUILT_IN),
-        PolicyCommand::Show { .. } => show(&stored(super::repo()?)?),
-        PolicyCommand::Log { patch } => log(&stored(super::repo()?)?, patch),
+        PolicyCommand::Show { .. } => show(&stored(Purpose::Advice)?.ledger),
+        PolicyCommand::Log { patch } => log(&stored(Purpose::Advice)?.ledger, patch),
         PolicyCommand::Test(args) => return test(args),
     }?;
     Ok(Exit::Clean)
 }
 
-/// The policy's entries, for a command whose answer would mislead in a clone that never fetched them.
-pub fn stored(repo: &Repo) -> Result<Ledger> {
-    notes::check_fetched(repo)?
-        .into_iter()
-        .for_each(output::note);
-    policy_only(repo)
+/// The policy's entries alone.
+pub fn stored(purpose: Purpose) -> Result<&'static Workspace> {
+    Ok(super::noticed(Workspace::open_policy(
+        super::repo()?,
+        purpose,
+    )?))
 }
 
 fn read(file: &Path) -> Result<(String, Policy)> {
@@ -114,10 +126,10 @@ fn read(file: &Path) -> Result<(String, Policy)> {
 }
 
 /// `based_on` is the text that an edit started from, which must still be the one in force.
-fn set(repo: &Repo, file: &Path, note: &Note, based_on: Option<&str>) -> Result<()> {
+fn set(repo: &Repo, file: &Path, reason: &Reason, based_on: Option<&str>) -> Result<()> {
     let (text, policy) = read(file)?;
     let ((), written) = record::transact(repo, false, |draft| {
-        if based_on.is_some_and(|base| base != in_force(&draft.ledger)) {
+        if based_on.is_some_and(|base| base != in_force(&draft.workspace.ledger)) {
             let kept = file.to_string_lossy();
             return Err(
                 Error::new("someone changed the policy while you were editing it").suggest(
@@ -126,8 +138,9 @@ fn set(repo: &Repo, file: &Path, note: &Note, based_on: Option<&str>) -> Result<
                 ),
             );
         }
-        record::set_policy(draft, &text, note.text.as_deref())
+        record::set_policy(draft, &text, reason)
     })?;
+    super::written::asides(&written);
     let verb = if written.entries.is_empty() {
         "the policy is unchanged"
     } else {
@@ -176,8 +189,10 @@ fn heading(entry: &Entry) -> String {
     )
 }
 
-fn edit(repo: &Repo, note: &Note) -> Result<()> {
-    let base = in_force(&stored(repo)?);
+fn edit(repo: &Repo, reason: &Reason) -> Result<()> {
+    // Before the user has typed anything.
+    record::Draft::open(repo)?.allow_everywhere(reason)?;
+    let base = in_force(&stored(Purpose::Advice)?.ledger);
     // Named for its base, so that a refused text is only ever resumed on top of the same policy.
     let file = repo
         .state_dir()
@@ -205,7 +220,7 @@ fn edit(repo: &Repo, note: &Note) -> Result<()> {
         ))
         .with_help("check `git var GIT_EDITOR`"));
     }
-    set(repo, &file, note, Some(&base))?;
+    set(repo, &file, reason, Some(&base))?;
     std::fs::remove_file(&file).context(writing)
 }
 
@@ -270,7 +285,7 @@ fn text_of(entry: &Entry) -> &str {
 fn test(args: TestArgs) -> Result<Exit> {
     let policy = match &args.policy {
         Some(file) => read(file)?.1,
-        None => stored(super::repo()?)?.policy()?,
+        None => stored(Purpose::Verdict)?.ledger.policy()?,
     };
     let mut strictest = Verdict::Pass;
     for (rules, number) in policy.rulesets().zip(1..) {
@@ -299,7 +314,7 @@ impl TestArgs {
                 Error::new(format!("there is no rule {}", brief(code)))
                     .suggest("", Command::Explain)
             })?;
-            let code = rule.text().code;
+            let code = rule.code();
             return Ok(vec![rules.trace_finding(&FindingSubject {
                 code,
                 fact: &self.fact,

@@ -107,7 +107,7 @@ fn severity(policy: &Policy, code: &str) -> (&'static str, Vec<String>) {
         (word, decision.rule.unwrap().because())
     };
     let (usual, _) = judged(None);
-    let tags = regex::Regex::new(r"(?m)^\w+ +finding .*\btagged (\S+)").unwrap();
+    let tags = regex::Regex::new(r"(?m)^\w+ +finding rule .*\btagged (\S+)").unwrap();
     let mut exceptions = Vec::new();
     for found in tags.captures_iter(git_fact::policy::BUILT_IN) {
         let (_, [tag]) = found.extract();
@@ -123,20 +123,22 @@ fn the_rule_reference_is_that_of_the_code() {
     let policy = Policy::load(&[]).unwrap();
     let mut page = format!("# Rules\n\n{GENERATED}\n\n");
     page += "What `git fact verify` can find. `git fact explain CODE` prints a rule, and the team's\n\
-             [policy](policy.md) can change its severity. `git fact get` exits 1 for a stale fact.\n\n\
+             [policy](policy.md) can change its severity. `git fact get` exits 1 for a stale fact. Where it is\n\
+             [unsure](branches.md#where-it-cannot-tell) whether a fact applies, its findings are warnings, tagged `unsure`.\n\n\
              | Rule | Default severity | Makes the fact stale |\n|---|---|---|\n";
     let mut sections = String::new();
-    for text in Rule::ALL.map(Rule::text) {
-        let title = format!("{} {}", text.code, text.name);
-        let (usual, exceptions) = severity(&policy, text.code);
-        let stale = if text.makes_stale { "yes" } else { "no" };
+    for rule in Rule::all() {
+        let text = git_fact::report::rules::explain(rule);
+        let title = format!("{} {}", rule.code(), rule.name());
+        let (usual, exceptions) = severity(&policy, rule.code());
+        let stale = if rule.makes_stale() { "yes" } else { "no" };
         page += &format!("| {} | {usual} | {stale} |\n", link(&title));
         sections += &format!(
-            "\n## {title}\n\n{}\n\n- **Severity:** {usual}{}.\n- **The incident:** {}\n- **To mend it:** {}\n",
+            "\n## {title}\n\n{}\n\n- **Severity:** {usual}{}.\n- **The incident:** {}\n- **To fix it:** {}\n",
             prose(text.checks),
             exceptions.concat(),
             prose(text.incident),
-            prose(text.mend),
+            prose(text.fix),
         );
     }
     hold("docs/rules.md", &(page + &sections));

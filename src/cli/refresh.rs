@@ -7,7 +7,7 @@ use git_fact::text::visible;
 use super::flags::{Note, Timeout};
 use super::{Exit, output, written};
 
-/// Read or measure facts again, and mend the documents that quote them
+/// Read or measure facts again, and fix the documents that quote them
 ///
 /// With no name, does all that it can do alone. Exit 1 if something still needs a person. An asserted
 /// fact is renewed only by --value or --confirm; without them you are shown what has changed.
@@ -39,9 +39,6 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<Exit> {
     let repo = super::repo()?;
-    git_fact::ledger::notes::check_fetched(repo)?
-        .into_iter()
-        .for_each(output::note);
     let approver = |name: &str, command: &str| args.yes || ask(name, command);
     let mut runner = args.timeout.runner(&approver);
     runner.retarget = args.retarget;

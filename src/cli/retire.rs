@@ -1,17 +1,20 @@
 use git_fact::{Result, record};
 
-use super::flags::Note;
+use super::flags::{Everywhere, Note};
 use super::{Exit, written};
 
 /// End a fact, and take its markers out of the work tree's documents
 ///
-/// It is still checked on any branch where a marker cites it.
+/// It ends where that change arrives, or the one that removed its source or broke it. With no such
+/// change it ends everywhere, which needs the default branch or --everywhere.
 #[derive(clap::Args)]
 pub struct Retire {
     /// The fact
     name: String,
     #[command(flatten)]
     note: Note,
+    #[command(flatten)]
+    everywhere: Everywhere,
 }
 
 /// Bring back a retired fact
@@ -21,13 +24,15 @@ pub struct Restore {
     name: String,
     #[command(flatten)]
     note: Note,
+    #[command(flatten)]
+    everywhere: Everywhere,
 }
 
 pub fn retire(args: Retire) -> Result<Exit> {
     written::print(&record::retire(
         super::repo()?,
         &args.name,
-        &args.note.text.unwrap_or_default(),
+        &args.everywhere.reason(&args.note),
     )?)?;
     Ok(Exit::Clean)
 }
@@ -36,7 +41,7 @@ pub fn restore(args: Restore) -> Result<Exit> {
     written::print(&record::restore(
         super::repo()?,
         &args.name,
-        args.note.text.as_deref(),
+        &args.everywhere.reason(&args.note),
     )?)?;
     Ok(Exit::Clean)
 }

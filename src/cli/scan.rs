@@ -1,8 +1,8 @@
 use git_fact::Result;
-use git_fact::ledger::{Ledger, notes};
 use git_fact::query::scan::{Confidence, Lead, Options, Scan, scan};
 use git_fact::record;
 use git_fact::text::{brief, counted, visible};
+use git_fact::workspace::Purpose;
 
 use super::output::{BAD, FAINT, STRONG};
 use super::{Exit, output, written};
@@ -28,17 +28,13 @@ pub struct Args {
 const QUOTES_SHOWN: usize = 8;
 
 pub fn run(args: Args) -> Result<Exit> {
-    let repo = super::repo()?;
-    // A scan is how a newcomer starts, so a clone that never synced is only told so.
-    match notes::check_fetched(repo) {
-        Ok(notice) => notice.into_iter().for_each(output::note),
-        Err(_) => output::note("if this project has facts already, `git fact sync` fetches them"),
-    }
+    let workspace = super::workspace(Purpose::Advice)?;
+    let repo = &workspace.repo;
     let options = Options {
         limit: args.limit,
         write: args.write,
     };
-    let mut found = scan(repo, &Ledger::open(repo)?, &options)?;
+    let mut found = scan(workspace, &options)?;
     if args.write {
         let done = record::cite_each(repo, &found.citations())?;
         found

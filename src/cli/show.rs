@@ -2,6 +2,7 @@ use git_fact::Result;
 use git_fact::query::{self, Described, Filter};
 use git_fact::report::text;
 use git_fact::text::{brief, visible};
+use git_fact::workspace::Purpose;
 
 use super::flags::Where;
 use super::output::{FAINT, STRONG};
@@ -20,11 +21,11 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<Exit> {
-    let repo = super::repo()?;
+    let workspace = super::workspace(Purpose::Verdict)?;
+    let repo = &workspace.repo;
     let request = args.place.request(repo, repo.current(), vec![args.name])?;
     let facts = query::describe(
-        repo,
-        super::ledger(repo)?,
+        workspace,
         &request,
         &Filter {
             retired: true,

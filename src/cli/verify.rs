@@ -2,10 +2,10 @@ use std::fs::OpenOptions;
 use std::io::{IsTerminal, Write};
 
 use git_fact::error::Context;
-use git_fact::ledger::{Ledger, notes};
 use git_fact::repo::Revision;
 use git_fact::report::{github, gitlab, markdown, sarif, text};
 use git_fact::text::{counted, visible};
+use git_fact::workspace::Purpose;
 use git_fact::{Result, query, verify};
 
 use super::flags::Where;
@@ -52,17 +52,15 @@ enum Format {
 }
 
 pub fn run(args: Args) -> Result<Exit> {
-    let repo = super::repo()?;
+    let workspace = super::workspace(Purpose::Verdict)?;
+    let repo = &workspace.repo;
     let mut request = args.place.request(repo, Revision::Head, args.names)?;
-    request.base = args
-        .base
-        .map(|base| repo.base_of(request.revision, &base))
-        .transpose()?;
-    let notice = notes::check_fetched(repo)?;
-    // The process is about to end, and freeing 100,000 entries one by one takes a while.
-    let ledger = Box::leak(Box::new(Ledger::open(repo)?));
-    let report = Box::leak(Box::new(verify::verify(repo, ledger, &request)?));
-    report.notices.extend(notice.map(str::to_owned));
+    request.bases.extend(
+        args.base
+            .map(|base| repo.base_of(request.revision, &base))
+            .transpose()?,
+    );
+    let report = Box::leak(Box::new(verify::verify(workspace, &request)?));
     report.notices.iter().for_each(output::note);
     match if args.json { Format::Json } else { args.format } {
         Format::Json => output::json(report)?,
@@ -84,7 +82,7 @@ pub fn run(args: Args) -> Result<Exit> {
                 && !repo.is_bare()
                 && std::io::stdout().is_terminal()
             {
-                summary += &match &query::uncommitted(repo, ledger)?[..] {
+                summary += &match &query::uncommitted(workspace)?[..] {
                     [] => String::new(),
                     [only] => format!(
                         " ({} has uncommitted changes: try --worktree)",

@@ -1,9 +1,11 @@
 //! Says what a write did.
 
 use git_fact::Result;
-use git_fact::ledger::{Entry, Op, Source};
-use git_fact::record::Written;
+use git_fact::ledger::{Action, Entry, Op, Source};
+use git_fact::record::{Attention, Written};
+use git_fact::report;
 use git_fact::text::{brief, counted, visible};
+use git_fact::verify::Notice;
 
 use super::output::{self, BAD, FAINT, GOOD, STRONG};
 
@@ -22,9 +24,9 @@ pub fn entry(entry: &Entry) -> String {
             return format!("set aside {}", counted(lines.len(), "damaged line"));
         }
     };
-    let basis = it.basis.word();
+    let basis = it.basis.kind().word();
     let source = brief(&it.watch.source.to_string()).into_owned();
-    let how = match (&it.watch.source, it.basis) {
+    let how = match (&it.watch.source, &it.basis) {
         (_, git_fact::ledger::Basis::Read) | (Source::Expression(_), _) => {
             format!("{basis} from {source}")
         }
@@ -32,10 +34,12 @@ pub fn entry(entry: &Entry) -> String {
         _ => format!("{basis}, watching {source}"),
     };
     let estimate = if it.estimate { ", an estimate" } else { "" };
-    let until = it
-        .fresh_through()
-        .map(|last| format!(", fresh through {last}"))
-        .unwrap_or_default();
+    let until = match (it.fresh_through(it.ttl_days), it.ttl_days) {
+        // A longer TTL does not bring back one that had run out, which this entry cannot know.
+        (_, Some(days)) if it.action == Action::Edit => format!(", TTL {days}d"),
+        (Some(last), _) => format!(", fresh through {last}"),
+        _ => String::new(),
+    };
     format!(
         "{} {STRONG}{name}{STRONG:#} = {} {FAINT}({how}{estimate}{until}){FAINT:#}",
         it.action.past_tense(),
@@ -59,6 +63,43 @@ pub fn print(written: &Written) -> Result<()> {
         );
     }
     output::print(text)?;
+    asides(written);
+    Ok(())
+}
+
+/// What the user should know besides, on stderr.
+pub fn asides(written: &Written) {
+    for item in &written.attention {
+        let (message, help) = match item {
+            Attention::Failed { why, .. } => (
+                why.message().to_owned(),
+                report::command::help(why.help()).unwrap_or_default(),
+            ),
+            Attention::Found(finding) => (finding.to_string(), report::finding::help(finding)),
+        };
+        let [message, help] =
+            [message, help].map(|text| text.lines().map(visible).collect::<Vec<_>>().join("\n"));
+        output::aside(format!(
+            "{BAD}needs you:{BAD:#} {message}\n  help: {help}\n"
+        ));
+    }
+    let weakenings = written.entries.iter().filter(|entry| {
+        entry
+            .attestation()
+            .is_none_or(|it| it.action == Action::Edit)
+    });
+    let mut paths: Vec<_> = weakenings
+        .flat_map(|entry| &entry.carried_by)
+        .filter_map(|trace| trace.path())
+        .collect();
+    paths.sort_unstable();
+    paths.dedup();
+    if !paths.is_empty() {
+        output::note(format_args!(
+            "this takes effect wherever your change to {} arrives",
+            brief(&paths.join(", "))
+        ));
+    }
     if !written.left_out.is_empty() {
         output::note(format_args!(
             "left out {} that git does not track: {}; to count a new file, `git add` it first",
@@ -66,19 +107,9 @@ pub fn print(written: &Written) -> Result<()> {
             brief(&written.left_out.join(", "))
         ));
     }
-    for item in &written.attention {
-        let message = item
-            .message
-            .lines()
-            .map(visible)
-            .collect::<Vec<_>>()
-            .join("\n");
-        output::aside(format!(
-            "{BAD}needs you:{BAD:#} {message}\n  help: {}\n",
-            visible(&item.help)
-        ));
+    if written.is_unfetched {
+        output::note(Notice::Unfetched);
     }
-    Ok(())
 }
 
 fn shown(line: &str) -> String {

@@ -3,16 +3,17 @@
 use super::Diagnosis;
 use crate::command::Command;
 use crate::ledger::notes::{self, Tips};
-use crate::ledger::{Ledger, utc_day};
+use crate::ledger::utc_day;
 use crate::repo::{Repo, Revision};
 use crate::text::{brief, counted, quoted};
 use crate::verify::{self, Request, Status};
+use crate::workspace::Workspace;
 use crate::{Error, Result, sync};
 
 /// A branch that has gone this long without a merge or a new entry has likely been abandoned.
 const LONG_ELSEWHERE_DAYS: i32 = 30;
 
-pub fn lines(repo: &Repo, ledger: &Ledger) -> Result<Vec<Diagnosis>> {
+pub fn lines(Workspace { repo, ledger, .. }: &Workspace) -> Result<Vec<Diagnosis>> {
     let fixable = |message: &str| Error::new(message).suggest("", Command::DoctorFix);
     let mut found = vec![match &ledger.damaged()[..] {
         [] => {
@@ -52,9 +53,10 @@ pub fn forks(repo: &Repo) -> Result<Vec<Diagnosis>> {
     Ok(found.collect())
 }
 
-pub fn elsewhere(repo: &Repo, ledger: &Ledger) -> Result<Vec<Diagnosis>> {
+pub fn elsewhere(workspace: &Workspace) -> Result<Vec<Diagnosis>> {
+    let ledger = &workspace.ledger;
     let request = Request::new(Revision::Head);
-    let report = verify::verify(repo, ledger, &request)?;
+    let report = verify::verify(workspace, &request)?;
     let is_old = |name: &&str| {
         let last = ledger.named(name).iter().map(|entry| entry.at).max();
         last.is_some_and(|last| (request.today - utc_day(last)).get_days() > LONG_ELSEWHERE_DAYS)

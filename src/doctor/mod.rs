@@ -7,8 +7,8 @@ use serde::Serialize;
 
 pub use setup::manual_page;
 
-use crate::ledger::Ledger;
 use crate::repo::Repo;
+use crate::workspace::{Purpose, Workspace};
 use crate::{Error, Result, report};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
@@ -56,9 +56,9 @@ impl Diagnosis {
 }
 
 pub fn examine(repo: &Repo) -> Vec<Diagnosis> {
-    let opened = Ledger::open(repo);
-    let of_ledger = |check: fn(&Repo, &Ledger) -> Result<Vec<Diagnosis>>| {
-        check(repo, opened.as_ref().map_err(Error::clone)?)
+    let opened = Workspace::open(repo, Purpose::Advice);
+    let of_ledger = |check: fn(&Workspace) -> Result<Vec<Diagnosis>>| {
+        check(opened.as_ref().map_err(Error::clone)?)
     };
     let results = [
         ("hook", setup::hook(repo).map(|found| vec![found])),

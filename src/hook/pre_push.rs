@@ -3,11 +3,12 @@
 use super::bases::Published;
 use super::invocation;
 use crate::command::Command;
-use crate::ledger::{Entry, Ledger, notes};
+use crate::ledger::{Entry, notes};
 use crate::repo::{Oid, Repo, Revision};
 use crate::sync::{self, Peer};
 use crate::text::brief;
-use crate::verify::{self, Finding, Report, Request};
+use crate::verify::{self, Report, Request};
+use crate::workspace::{self, Purpose, Workspace};
 use crate::{Error, Result};
 
 #[derive(Debug, Default)]
@@ -98,20 +99,19 @@ impl Push {
 pub fn run(repo: &Repo, push: &Push) -> Result<PushReport> {
     let mut outcome = PushReport::default();
     let synced = sync::synced_remotes(repo)?;
-    match notes::check_fetched(repo) {
-        Ok(notice) => outcome.warnings.extend(notice.map(Error::new)),
-        // A fresh clone with a committed hook. Only the remote knows whether the project has facts.
-        Err(_) => {
-            let peer = sync::default_remote(repo);
-            let fetched =
-                peer.and_then(|peer| peer.map_or(Ok(()), |peer| sync::fetch(repo, &peer)));
-            outcome.warnings.extend(
-                fetched
-                    .err()
-                    .map(|error| error.within("the push was not checked")),
-            );
-        }
-    }
+    // A fresh clone with a committed hook. Only the remote knows whether the project has facts.
+    let repo = &if workspace::is_unfetched(repo)? {
+        let peer = sync::default_remote(repo);
+        let fetched = peer.and_then(|peer| peer.map_or(Ok(()), |peer| sync::fetch(repo, &peer)));
+        outcome.warnings.extend(
+            fetched
+                .err()
+                .map(|error| error.within("the push was not checked against the team's facts")),
+        );
+        repo.reopen()?
+    } else {
+        repo.clone()
+    };
     if notes::Tips::read(repo)?.trusted().is_empty() {
         return Ok(outcome);
     }
@@ -164,7 +164,7 @@ pub fn run(repo: &Repo, push: &Push) -> Result<PushReport> {
 
 fn check(repo: &Repo, push: &Push, published: &Published) -> Result<Vec<(String, Report)>> {
     let commit_of = |id: Oid| repo.find_commit(&id.to_string());
-    let (mut reports, mut ledger, mut seen) = (Vec::new(), None, Vec::new());
+    let (mut reports, mut opened, mut seen) = (Vec::new(), None, Vec::new());
     for update in push
         .updates
         .iter()
@@ -182,7 +182,7 @@ fn check(repo: &Repo, push: &Push, published: &Published) -> Result<Vec<(String,
             .map(commit_of)
             .transpose()?
             .flatten();
-        let bases = published.ancestors(update, commit, old)?;
+        let mut bases = published.ancestors(update, commit, old)?;
         // Published commits cannot block, and `--tags` may push hundreds: one report of them is enough.
         let key = (bases != [commit]).then(|| (commit, bases.clone()));
         if seen.contains(&key) {
@@ -190,56 +190,25 @@ fn check(repo: &Repo, push: &Push, published: &Published) -> Result<Vec<(String,
         }
         seen.push(key);
         // A fork's entries are not published, so CI will not see them.
-        let ledger = match &mut ledger {
-            Some(ledger) => ledger,
-            empty => empty.insert(Ledger::open_trusted(repo)?),
+        let workspace = match &mut opened {
+            Some(workspace) => workspace,
+            empty => empty.insert(Workspace::open_without_forks(repo, Purpose::Advice)?),
         };
-        let against = |base| {
-            let request = Request {
-                base,
-                ..Request::new(Revision::Commit(commit))
-            };
-            verify::verify(repo, ledger, &request)
-        };
-        let mut report = against(bases.first().copied())?;
         // The old tip counts even where the push rewrites it, and so is no ancestor.
         let stand_in = old.or_else(|| published.any_tip().filter(|_| bases.is_empty()));
-        let others = bases
-            .iter()
-            .skip(1)
-            .copied()
-            .chain(stand_in.filter(|id| !bases.contains(id)));
-        for base in others {
-            if report.fails(false) {
-                excuse(&mut report, &against(Some(base))?);
-            }
-        }
+        bases.extend(stand_in.filter(|id| !bases.contains(id)));
+        let report = verify::verify(
+            workspace,
+            &Request {
+                bases,
+                ..Request::new(Revision::Commit(commit))
+            },
+        )?;
         if !report.findings.is_empty() || !report.notices.is_empty() {
             reports.push((update.name.clone(), report));
         }
     }
     Ok(reports)
-}
-
-/// A finding is the pusher's only if it is new against every base.
-fn excuse(report: &mut Report, other: &Report) {
-    let place = |finding: &Finding| {
-        (
-            finding.rule,
-            finding.fact.clone(),
-            finding.path.clone(),
-            finding.line,
-        )
-    };
-    let introduced = other
-        .findings
-        .iter()
-        .filter(|finding| finding.introduced == Some(true));
-    let introduced: foldhash::HashSet<_> = introduced.map(place).collect();
-    for finding in &mut report.findings {
-        finding.introduced =
-            Some(finding.introduced != Some(false) && introduced.contains(&place(finding)));
-    }
 }
 
 fn publish(repo: &Repo, push: &Push, peer: &Peer) -> Result<Vec<Entry>> {

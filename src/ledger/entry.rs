@@ -5,10 +5,9 @@ use jiff::{Timestamp, tz::Offset};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::Watch;
+use super::{Origin, Source, Trace, Watch};
 use crate::Str;
 use crate::digest::Digest;
-use crate::repo::Oid;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Entry {
@@ -21,6 +20,9 @@ pub struct Entry {
     pub by: Str,
     pub note: Option<Str>,
     pub op: Op,
+    pub origin: Origin,
+    /// For an entry that weakens a guard: it takes effect only where these have arrived.
+    pub carried_by: Vec<Trace>,
     /// Known only from a fork's ledger.
     #[serde(skip)]
     pub from_fork: bool,
@@ -45,20 +47,22 @@ pub struct Attestation {
     pub basis: Basis,
     pub watch: Watch,
     pub method: Option<Str>,
-    pub run: Option<Str>,
-    pub target: Option<Str>,
     pub estimate: bool,
     #[serde(with = "jiff::fmt::serde::timestamp::second::required")]
     pub verified_at: Timestamp,
     pub ttl_days: Option<u32>,
-    /// Each input's name and the value it had.
+    /// Each input's name and the value it had, in order of name.
     pub inputs: Vec<(Str, Str)>,
     pub used_in: Vec<Str>,
     pub unmarked: Vec<Str>,
     pub recited: Vec<Str>,
     pub moved: Vec<(Str, Str)>,
-    pub left: Vec<Watch>,
-    pub head: Option<Oid>,
+    /// The documents that had several markers for the fact, and how many.
+    pub marker_counts: Vec<(Str, u32)>,
+    /// The fingerprints of marked passages that were in no commit yet.
+    pub new_passages: Vec<Str>,
+    /// The source as the work tree had it, where that is not the content that was verified.
+    pub state_after_write: Vec<Watch>,
 }
 
 /// The command that wrote an attestation.
@@ -75,9 +79,27 @@ pub enum Action {
 }
 
 /// Where a value came from.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub enum Basis {
+    Read,
+    Measured {
+        /// `None` where `git fact` measured it by itself, or an import says that someone did.
+        run: Option<Str>,
+        /// The fingerprint of the database that `run` was pointed at.
+        target: Option<Str>,
+    },
+    Computed {
+        reads: Vec<Watch>,
+        /// The fingerprints of its calls of `matches` that found something.
+        matched: Vec<Str>,
+    },
+    Asserted,
+}
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
-pub enum Basis {
+#[schemars(rename = "Basis", description = "Where a value came from.")]
+pub enum BasisKind {
     Read,
     Measured,
     Computed,
@@ -85,6 +107,46 @@ pub enum Basis {
 }
 
 impl Basis {
+    pub fn kind(&self) -> BasisKind {
+        match self {
+            Self::Read => BasisKind::Read,
+            Self::Measured { .. } => BasisKind::Measured,
+            Self::Computed { .. } => BasisKind::Computed,
+            Self::Asserted => BasisKind::Asserted,
+        }
+    }
+
+    pub fn run(&self) -> Option<&Str> {
+        match self {
+            Self::Measured { run, .. } => run.as_ref(),
+            _ => None,
+        }
+    }
+
+    pub fn target(&self) -> Option<&Str> {
+        match self {
+            Self::Measured { target, .. } => target.as_ref(),
+            _ => None,
+        }
+    }
+
+    pub fn matched(&self) -> &[Str] {
+        match self {
+            Self::Computed { matched, .. } => matched,
+            _ => &[],
+        }
+    }
+
+    /// The files that an expression read.
+    pub fn reads(&self) -> &[Watch] {
+        match self {
+            Self::Computed { reads, .. } => reads,
+            _ => &[],
+        }
+    }
+}
+
+impl BasisKind {
     pub fn word(self) -> &'static str {
         match self {
             Self::Read => "read",
@@ -137,8 +199,6 @@ impl Attestation {
             basis: Basis::Asserted,
             watch,
             method: None,
-            run: None,
-            target: None,
             estimate: false,
             verified_at,
             ttl_days: None,
@@ -147,17 +207,39 @@ impl Attestation {
             unmarked: Vec::new(),
             recited: Vec::new(),
             moved: Vec::new(),
-            left: Vec::new(),
-            head: None,
+            marker_counts: Vec::new(),
+            new_passages: Vec::new(),
+            state_after_write: Vec::new(),
         }
     }
 
-    /// What a revision must hold for this to have reached it, markers aside.
-    pub fn traces(&self) -> &[Watch] {
-        if self.left.is_empty() {
-            std::slice::from_ref(&self.watch)
-        } else {
-            &self.left
+    /// The value that the input called `name` had.
+    pub fn input(&self, name: &str) -> Option<&Str> {
+        let at = self
+            .inputs
+            .binary_search_by(|(input, _)| input.as_str().cmp(name));
+        at.ok().map(|at| &self.inputs[at].1)
+    }
+
+    /// Whether only a person can verify it again.
+    pub fn is_by_hand(&self) -> bool {
+        matches!(
+            self.basis,
+            Basis::Asserted | Basis::Measured { run: None, .. }
+        )
+    }
+
+    /// The source itself, and whatever an expression read.
+    pub fn rests_on(&self) -> impl Iterator<Item = &Source> {
+        (self.basis.reads().iter().chain([&self.watch])).map(|watch| &watch.source)
+    }
+
+    /// What the work tree held after the write.
+    pub fn left(&self) -> &[Watch] {
+        match (&self.basis, &self.state_after_write[..]) {
+            (Basis::Computed { reads, .. }, _) => reads,
+            (_, []) => std::slice::from_ref(&self.watch),
+            (_, state) => state,
         }
     }
 
@@ -173,9 +255,9 @@ impl Attestation {
         utc_day(self.verified_at)
     }
 
-    /// The last day on which it is fresh.
-    pub fn fresh_through(&self) -> Option<Date> {
-        let days = jiff::SignedDuration::from_hours(i64::from(self.ttl_days?) * 24);
+    /// The last day on which it is fresh, given a TTL.
+    pub fn fresh_through(&self, ttl_days: Option<u32>) -> Option<Date> {
+        let days = jiff::SignedDuration::from_hours(i64::from(ttl_days?) * 24);
         Some(self.verified_on().saturating_add(days))
     }
 }

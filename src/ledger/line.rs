@@ -7,14 +7,17 @@ use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Action, Attestation, Basis, Entry, HOUSEKEEPING, Op, POLICY, Source, Watch, name};
+use super::{
+    Action, Attestation, Basis, BasisKind, Entry, HOUSEKEEPING, Op, Origin, POLICY, Scope, Source,
+    Trace, Watch, name,
+};
 use crate::Str;
 use crate::digest::{Digest, Sha256};
 use crate::repo::Oid;
 use crate::select::Selector;
 
-pub const VERSION: u32 = 1;
-const OPENING: &str = r#"{"v":1,"entry":""#;
+pub const VERSION: u32 = 2;
+const OPENINGS: [&str; VERSION as usize] = [r#"{"v":1,"entry":""#, r#"{"v":2,"entry":""#];
 
 #[derive(Debug, PartialEq)]
 pub enum Fault {
@@ -74,7 +77,7 @@ pub struct Line<'a> {
     #[serde(skip_serializing_if = "is_default")]
     value: Option<Word<'a>>,
     #[serde(skip_serializing_if = "is_default")]
-    basis: Option<Basis>,
+    basis: Option<BasisKind>,
     // The fields of `Watched`, spelled out because `flatten` would halve the speed of reading.
     #[serde(default, skip_serializing_if = "is_default")]
     source: Word<'a>,
@@ -116,10 +119,24 @@ pub struct Line<'a> {
     recited: Vec<Word<'a>>,
     #[serde(default, skip_serializing_if = "is_default")]
     moved: BTreeMap<Word<'a>, Word<'a>>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    matched: Vec<Word<'a>>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    marker_counts: BTreeMap<Word<'a>, u32>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    new_passages: Vec<Word<'a>>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     left: Vec<Watched<'a>>,
     #[serde(skip_serializing_if = "is_default")]
+    scope: Option<Scope>,
+    #[serde(skip_serializing_if = "is_default")]
+    branch: Option<Word<'a>>,
+    #[serde(skip_serializing_if = "is_default")]
     head: Option<Word<'a>>,
+    #[serde(skip_serializing_if = "is_default")]
+    base: Option<Word<'a>>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    carried_by: Vec<Traced<'a>>,
     #[serde(skip_serializing_if = "is_default")]
     doc: Option<Word<'a>>,
     #[serde(skip_serializing_if = "is_default")]
@@ -151,13 +168,44 @@ struct Watched<'a> {
     watched: Option<Word<'a>>,
 }
 
+/// One part of the change of files that an entry goes with.
+#[derive(Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase", bound(deserialize = "'de: 'a"))]
+enum Traced<'a> {
+    Gone(Watched<'a>),
+    Created(Watched<'a>),
+    Picked {
+        before: Word<'a>,
+        after: Watched<'a>,
+    },
+    Lines {
+        path: Word<'a>,
+        added: Vec<Word<'a>>,
+        removed: Vec<Word<'a>>,
+    },
+    Unmarked {
+        doc: Word<'a>,
+        passages: Vec<Word<'a>>,
+        deleted: Vec<Word<'a>>,
+    },
+}
+
+/// The format that `entry` was written in.
+pub fn version_of(entry: &Entry) -> u32 {
+    entry.origin.scope.map_or(1, |_| VERSION)
+}
+
 /// Spells `entry`, and gives it the id that follows from that spelling.
 pub fn seal(entry: &mut Entry) -> String {
     let json =
         serde_json::to_string(&Line::from(&*entry)).expect("strings and numbers always serialize");
     let rest = &json[1..];
     entry.id = Digest::of(rest);
-    format!("{OPENING}{}\",{rest}", entry.id)
+    format!(
+        "{}{}\",{rest}",
+        OPENINGS[version_of(entry) as usize - 1],
+        entry.id
+    )
 }
 
 /// The lines of a note, without the blank ones.
@@ -174,9 +222,9 @@ pub fn split(note: &[u8]) -> impl Iterator<Item = &[u8]> {
 pub fn parse(line: &[u8]) -> Result<Entry, Fault> {
     let damaged = |why: &str| Fault::Damaged(why.to_owned());
     let line = str::from_utf8(line).map_err(|_| damaged("it is not UTF-8"))?;
-    let Some((id, rest)) = line
-        .strip_prefix(OPENING)
-        .and_then(|rest| rest.split_once("\","))
+    let Some((id, rest)) = OPENINGS
+        .iter()
+        .find_map(|opening| line.strip_prefix(opening)?.split_once("\","))
     else {
         #[derive(Deserialize)]
         struct Versioned {
@@ -212,20 +260,36 @@ fn parsed<T>(field: Option<Word>, parse: impl Fn(&str) -> Option<T>) -> Option<O
     field.map_or(Some(None), |word| parse(&word.0).map(Some))
 }
 
+fn words(list: &[Str]) -> Vec<Word<'_>> {
+    list.iter().map(word).collect()
+}
+
+fn all_owned(list: Vec<Word>) -> Vec<Str> {
+    list.into_iter().map(owned).collect()
+}
+
 fn digests(words: Vec<Word>) -> Option<Vec<Digest>> {
     words.iter().map(|word| Digest::parse(&word.0)).collect()
 }
 
 impl<'a> From<&'a Watch> for Watched<'a> {
     fn from(watch: &'a Watch) -> Self {
-        let rest = Self {
-            source: spelled(watch.source.spelled()),
+        Self {
             object: watch.object.map(spelled),
             source_hash: watch.checksum.map(spelled),
             watched: watch.picked.map(spelled),
+            ..Self::from(&watch.source)
+        }
+    }
+}
+
+impl<'a> From<&'a Source> for Watched<'a> {
+    fn from(source: &'a Source) -> Self {
+        let rest = Self {
+            source: spelled(source.spelled()),
             ..Self::default()
         };
-        match watch.source.selector() {
+        match source.selector() {
             None => rest,
             Some(Selector::Key(key)) => Self {
                 key: Some(word(key)),
@@ -272,54 +336,111 @@ impl Watched<'_> {
     }
 }
 
+impl<'a> From<&'a Trace> for Traced<'a> {
+    fn from(trace: &'a Trace) -> Self {
+        match trace {
+            Trace::Gone(source) => Self::Gone(source.into()),
+            Trace::Created(source) => Self::Created(source.into()),
+            Trace::Picked {
+                source,
+                before,
+                after,
+            } => Self::Picked {
+                before: spelled(before),
+                after: Watched {
+                    watched: Some(spelled(after)),
+                    ..source.into()
+                },
+            },
+            Trace::Lines {
+                path,
+                added,
+                removed,
+            } => Self::Lines {
+                path: word(path),
+                added: words(added),
+                removed: words(removed),
+            },
+            Trace::Unmarked {
+                doc,
+                passages,
+                deleted,
+            } => Self::Unmarked {
+                doc: word(doc),
+                passages: words(passages),
+                deleted: words(deleted),
+            },
+        }
+    }
+}
+
+impl Traced<'_> {
+    fn into_trace(self) -> Option<Trace> {
+        Some(match self {
+            Self::Gone(it) => Trace::Gone(it.into_watch()?.source),
+            Self::Created(it) => Trace::Created(it.into_watch()?.source),
+            Self::Picked { before, after } => {
+                let Watch { source, picked, .. } = after.into_watch()?;
+                Trace::Picked {
+                    source,
+                    before: Digest::parse(&before.0)?,
+                    after: picked?,
+                }
+            }
+            Self::Lines {
+                path,
+                added,
+                removed,
+            } => Trace::Lines {
+                path: owned(path),
+                added: all_owned(added),
+                removed: all_owned(removed),
+            },
+            Self::Unmarked {
+                doc,
+                passages,
+                deleted,
+            } => Trace::Unmarked {
+                doc: owned(doc),
+                passages: all_owned(passages),
+                deleted: all_owned(deleted),
+            },
+        })
+    }
+}
+
 impl<'a> From<&'a Entry> for Line<'a> {
     fn from(entry: &'a Entry) -> Self {
-        let line = Self {
+        let mut line = Self {
             id: word(&entry.name),
             seq: entry.seq,
             prev: entry.prev.iter().map(spelled).collect(),
             at: spelled(entry.at),
             by: word(&entry.by),
             note: entry.note.as_ref().map(word),
+            scope: entry.origin.scope,
+            branch: entry.origin.branch.as_ref().map(word),
+            head: entry.origin.head.map(spelled),
+            base: entry.origin.base.map(spelled),
+            carried_by: entry.carried_by.iter().map(Traced::from).collect(),
             ..Self::default()
         };
-        let it = match &entry.op {
-            Op::Attest(attestation) => attestation,
-            Op::Retire => {
-                return Self {
-                    op: Operation::Retire,
-                    ..line
-                };
-            }
-            Op::Restore => {
-                return Self {
-                    op: Operation::Restore,
-                    ..line
-                };
-            }
-            Op::Uncite { doc } => {
-                return Self {
-                    op: Operation::Uncite,
-                    doc: Some(word(doc)),
-                    ..line
-                };
-            }
-            Op::Policy { text } => {
-                return Self {
-                    op: Operation::Policy,
-                    text: Some(word(text)),
-                    ..line
-                };
-            }
+        match &entry.op {
+            Op::Attest(attestation) => return line.attesting(attestation),
+            Op::Retire => line.op = Operation::Retire,
+            Op::Restore => line.op = Operation::Restore,
+            Op::Uncite { doc } => (line.op, line.doc) = (Operation::Uncite, Some(word(doc))),
+            Op::Policy { text } => (line.op, line.text) = (Operation::Policy, Some(word(text))),
             Op::SetAside { lines } => {
-                return Self {
-                    op: Operation::SetAside,
-                    damaged: lines.iter().map(spelled).collect(),
-                    ..line
-                };
+                (line.op, line.damaged) = (Operation::SetAside, lines.iter().map(spelled).collect())
             }
-        };
-        let words = |list: &'a [Str]| list.iter().map(word).collect();
+        }
+        line
+    }
+}
+
+impl<'a> Line<'a> {
+    fn attesting(self, it: &'a Attestation) -> Self {
         let pairs = |list: &'a [(Str, Str)]| {
             list.iter()
                 .map(|(key, value)| (word(key), word(value)))
@@ -340,7 +461,7 @@ impl<'a> From<&'a Entry> for Line<'a> {
             action: Some(it.action),
             from: it.from.map(spelled),
             value: Some(word(&it.value)),
-            basis: Some(it.basis),
+            basis: Some(it.basis.kind()),
             source,
             key,
             pattern,
@@ -351,8 +472,8 @@ impl<'a> From<&'a Entry> for Line<'a> {
             source_hash,
             watched,
             method: it.method.as_ref().map(word),
-            run: it.run.as_ref().map(word),
-            target: it.target.as_ref().map(word),
+            run: it.basis.run().map(word),
+            target: it.basis.target().map(word),
             estimate: it.estimate,
             verified_at: Some(spelled(it.verified_at)),
             ttl_days: it.ttl_days,
@@ -361,19 +482,29 @@ impl<'a> From<&'a Entry> for Line<'a> {
             unmarked: words(&it.unmarked),
             recited: words(&it.recited),
             moved: pairs(&it.moved),
-            left: it.left.iter().map(Watched::from).collect(),
-            head: it.head.map(spelled),
-            ..line
+            marker_counts: it
+                .marker_counts
+                .iter()
+                .map(|(doc, count)| (word(doc), *count))
+                .collect(),
+            matched: words(it.basis.matched()),
+            new_passages: words(&it.new_passages),
+            left: (it.basis.reads().iter().chain(&it.state_after_write))
+                .map(Watched::from)
+                .collect(),
+            ..self
         }
     }
-}
 
-impl Line<'_> {
     fn into_entry(self, id: Digest) -> Option<Entry> {
         let time = |word: &Word| {
             Timestamp::from_second(word.0.parse::<Timestamp>().ok()?.as_second()).ok()
         };
-        let words = |list: Vec<Word>| list.into_iter().map(owned).collect();
+        let mut left: Vec<Watch> = self
+            .left
+            .into_iter()
+            .map(Watched::into_watch)
+            .collect::<Option<_>>()?;
         let pairs = |map: BTreeMap<Word, Word>| {
             map.into_iter()
                 .map(|(key, value)| (owned(key), owned(value)))
@@ -407,7 +538,18 @@ impl Line<'_> {
                 action: self.action?,
                 from: parsed(self.from, Digest::parse)?,
                 value: owned(self.value?),
-                basis: self.basis?,
+                basis: match self.basis? {
+                    BasisKind::Read => Basis::Read,
+                    BasisKind::Measured => Basis::Measured {
+                        run: self.run.map(owned),
+                        target: self.target.map(owned),
+                    },
+                    BasisKind::Computed => Basis::Computed {
+                        reads: std::mem::take(&mut left),
+                        matched: all_owned(self.matched),
+                    },
+                    BasisKind::Asserted => Basis::Asserted,
+                },
                 watch: Watched {
                     source,
                     key,
@@ -421,22 +563,21 @@ impl Line<'_> {
                 }
                 .into_watch()?,
                 method: self.method.map(owned),
-                run: self.run.map(owned),
-                target: self.target.map(owned),
                 estimate: self.estimate,
                 verified_at: time(&self.verified_at?)?,
                 ttl_days: self.ttl_days,
                 inputs: pairs(self.inputs),
-                used_in: words(self.used_in),
-                unmarked: words(self.unmarked),
-                recited: words(self.recited),
+                used_in: all_owned(self.used_in),
+                unmarked: all_owned(self.unmarked),
+                recited: all_owned(self.recited),
                 moved: pairs(self.moved),
-                left: self
-                    .left
+                marker_counts: self
+                    .marker_counts
                     .into_iter()
-                    .map(Watched::into_watch)
-                    .collect::<Option<_>>()?,
-                head: parsed(self.head, |hex| Oid::parse(hex))?,
+                    .map(|(doc, count)| (owned(doc), count))
+                    .collect(),
+                new_passages: all_owned(self.new_passages),
+                state_after_write: left,
             })),
         };
         let named_rightly = match op {
@@ -454,6 +595,17 @@ impl Line<'_> {
             by: owned(self.by),
             note: self.note.map(owned),
             op,
+            origin: Origin {
+                scope: self.scope,
+                branch: self.branch.map(owned),
+                head: parsed(self.head, |hex| Oid::parse(hex))?,
+                base: parsed(self.base, |hex| Oid::parse(hex))?,
+            },
+            carried_by: self
+                .carried_by
+                .into_iter()
+                .map(Traced::into_trace)
+                .collect::<Option<_>>()?,
             from_fork: false,
         })
     }

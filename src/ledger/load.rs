@@ -119,7 +119,7 @@ impl Ledger {
         if let Some(version) = parsed.iter().filter_map(|part| part.newer).max() {
             let ours = line::VERSION;
             return Err(Error::new(format!(
-                "the ledger has entries in format {version}, and this git-fact reads format {ours}"
+                "the ledger has entries in format {version}, and this git-fact reads formats up to {ours}"
             ))
             .with_help("upgrade git-fact"));
         }

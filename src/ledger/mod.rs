@@ -11,12 +11,15 @@ mod properties;
 mod source;
 #[cfg(test)]
 mod tests;
+mod trace;
 
-pub use entry::{Action, Attestation, Basis, Entry, Op, utc_day};
-pub use fact::{Attested, Fact};
+pub use entry::{Action, Attestation, Basis, BasisKind, Entry, Op, utc_day};
+pub use fact::{Claim, Fact};
 pub use load::{Damaged, policy_only};
 pub use source::{Source, State, Watch, is_within};
+pub use trace::{Origin, Scope, Trace};
 
+use crate::command::Command;
 use crate::digest::Digest;
 use crate::policy::Policy;
 use crate::repo::Oid;
@@ -91,12 +94,13 @@ impl Ledger {
     /// The fact called `name`, or an error that suggests the nearest.
     pub fn require(&self, name: &str) -> Result<Fact<'_>> {
         self.fact(name).ok_or_else(|| {
-            let help = match self.nearest(name) {
-                Some(near) => format!("did you mean {near}?"),
-                None => "`git fact list` shows the facts, and `git fact sync` fetches the team's"
-                    .to_owned(),
-            };
-            Error::new(format!("there is no fact called {}", text::brief(name))).with_help(help)
+            let error = Error::new(format!("there is no fact called {}", text::brief(name)));
+            match self.nearest(name) {
+                Some(near) => error.with_help(format!("did you mean {near}?")),
+                None => error
+                    .suggest("see which there are", Command::List)
+                    .suggest("fetch the team's", Command::Sync),
+            }
         })
     }
 
@@ -159,7 +163,8 @@ impl Ledger {
         Policy::load(&texts).map_err(|error| {
             error
                 .within("the stored policy")
-                .with_help("replace it with `git fact policy set FILE`")
+                .with_ways(Vec::new())
+                .suggest("replace it", Command::PolicySet)
         })
     }
 

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Entry, Source, line};
 use crate::repo::{Batch, Node, NodeKind, Oid, Repo, Signature};
-use crate::{Error, Result, Str};
+use crate::{Result, Str};
 
 pub const LOCAL: &str = "refs/notes/facts";
 const WHOLE: &str = "Fact-Ledger-Whole: ";
@@ -58,40 +58,12 @@ impl Tips {
     }
 }
 
-/// Whether this clone has ever read the ledger of `remote`, even if it had none.
-pub fn is_synced(repo: &Repo, remote: &str) -> Result<bool> {
-    Ok(is_fetched_by_git(repo, remote) || repo.reference(&tracking_ref(remote))?.is_some())
-}
-
 /// Whether `remote` has the refspec, which after `git remote rename` still holds its old name.
 pub fn is_fetched_by_git(repo: &Repo, remote: &str) -> bool {
     let start = format!("+{LOCAL}*:refs/notes/remotes/");
     repo.config_all(&format!("remote.{remote}.fetch"))
         .iter()
         .any(|refspec| refspec.starts_with(&start))
-}
-
-/// A clone does not fetch notes, and a gate that forgot to must not be green for ever. With no ledger
-/// at all that is an error; with a local one, this gives a notice.
-pub fn check_fetched(repo: &Repo) -> Result<Option<&'static str>> {
-    let remotes = repo.remotes();
-    for remote in &remotes {
-        if is_synced(repo, remote)? {
-            return Ok(None);
-        }
-    }
-    if remotes.is_empty() {
-        return Ok(None);
-    }
-    if repo.reference(LOCAL)?.is_none() {
-        return Err(Error::new(
-            "could not check: this clone has no ledger, and has never asked its remote for one",
-        )
-        .with_help("git fact sync"));
-    }
-    Ok(Some(
-        "the remote's ledger has never been read, so facts may be missing: git fact sync",
-    ))
 }
 
 /// A part of a notes tree that is read, cached and reused as one: a directory of the fan-out,

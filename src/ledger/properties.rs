@@ -75,6 +75,34 @@ fn watch() -> impl Strategy<Value = Watch> {
     })
 }
 
+fn texts() -> impl Strategy<Value = Vec<Str>> {
+    vec(text(), 0..3)
+}
+
+fn trace() -> impl Strategy<Value = Trace> {
+    prop_oneof![
+        watch().prop_map(|watch| Trace::Gone(watch.source)),
+        watch().prop_map(|watch| Trace::Created(watch.source)),
+        (watch(), digest(), digest()).prop_map(|(Watch { source, .. }, before, after)| {
+            Trace::Picked {
+                source,
+                before,
+                after,
+            }
+        }),
+        (text(), texts(), texts()).prop_map(|(path, added, removed)| Trace::Lines {
+            path,
+            added,
+            removed
+        }),
+        (text(), texts(), texts()).prop_map(|(doc, passages, deleted)| Trace::Unmarked {
+            doc,
+            passages,
+            deleted
+        }),
+    ]
+}
+
 fn pairs() -> impl Strategy<Value = Vec<(Str, Str)>> {
     btree_map(text(), text(), 0..3).prop_map(Vec::from_iter)
 }
@@ -82,17 +110,23 @@ fn pairs() -> impl Strategy<Value = Vec<(Str, Str)>> {
 prop_compose! {
     fn attestation()(
         action in select(vec![Action::Add, Action::Mint, Action::Edit, Action::Refresh, Action::Confirm, Action::Cite, Action::Import]),
-        basis in select(vec![Basis::Read, Basis::Measured, Basis::Computed, Basis::Asserted]),
-        (from, head, value, estimate) in (of(digest()), of(oid()), text(), any::<bool>()),
-        (watch, left) in (watch(), vec(watch(), 0..3)),
-        (method, run, target) in (of(text()), of(text()), of(text())),
+        basis in prop_oneof![
+            Just(Basis::Read),
+            Just(Basis::Asserted),
+            (of(text()), of(text())).prop_map(|(run, target)| Basis::Measured { run, target }),
+            (vec(watch(), 0..3), texts()).prop_map(|(reads, matched)| Basis::Computed { reads, matched }),
+        ],
+        (from, value, estimate, method) in (of(digest()), text(), any::<bool>(), of(text())),
+        (watch, mut state_after_write) in (watch(), vec(watch(), 0..3)),
+        (marker_counts, new_passages) in (btree_map(text(), any::<u32>(), 0..2), texts()),
         (verified_at, ttl_days) in (time(), of(any::<u32>())),
         (inputs, moved) in (pairs(), pairs()),
         (used_in, unmarked, recited) in (vec(text(), 0..3), vec(text(), 0..2), vec(text(), 0..2)),
     ) -> Attestation {
+        state_after_write.retain(|_| basis.kind() != BasisKind::Computed);
         Attestation {
-            action, from, value, basis, watch, method, run, target, estimate, verified_at, ttl_days,
-            inputs, used_in, unmarked, recited, moved, left, head,
+            action, from, value, basis, watch, method, estimate, verified_at, ttl_days, inputs, used_in,
+            unmarked, recited, moved, marker_counts: Vec::from_iter(marker_counts), new_passages, state_after_write,
         }
     }
 }
@@ -103,6 +137,8 @@ prop_compose! {
         name in select(vec!["a", "A", "a@live", "a/é"]),
         seq in prop_oneof![4 => 0..3u64, 1 => 0..1u64 << 53],
         (prev, at, by, note) in (vec(digest(), 0..3), time(), text(), of(text())),
+        scope in of(select(vec![Scope::DefaultBranch, Scope::OtherBranch, Scope::Everywhere])),
+        (branch, head, base, carried_by) in (of(text()), of(oid()), of(oid()), vec(trace(), 0..2)),
         op in prop_oneof![
             5 => attestation().prop_map(|it| Op::Attest(Box::new(it))),
             1 => Just(Op::Retire),
@@ -117,7 +153,8 @@ prop_compose! {
             Op::SetAside { .. } => HOUSEKEEPING,
             _ => name,
         };
-        let mut entry = Entry { id: Digest::default(), name: name.into(), seq, prev, at, by, note, op, from_fork: false };
+        let (id, name, origin) = (Digest::default(), name.into(), Origin { scope, branch, head, base });
+        let mut entry = Entry { id, name, seq, prev, at, by, note, op, origin, carried_by, from_fork: false };
         seal(&mut entry);
         entry
     }
@@ -167,7 +204,8 @@ proptest! {
                     Err(Fault::Damaged(_)) => {}
                     // Only a later version can tell whether this is one of its lines.
                     Err(Fault::Newer(_)) => prop_assert_eq!(at, r#"{"v":"#.len()),
-                    Ok(_) => prop_assert!(false, "{}", String::from_utf8_lossy(&changed)),
+                    // What a line means follows from its fields, which the hash covers.
+                    Ok(read) => prop_assert_eq!((at, &read), (r#"{"v":"#.len(), &entry)),
                 }
             }
         }

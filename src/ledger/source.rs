@@ -54,6 +54,14 @@ impl Watch {
         }
     }
 
+    /// The same content, looked for at the path of `source`.
+    pub fn at(&self, source: &Source) -> Self {
+        Self {
+            source: self.source.moved_to(source.path().unwrap_or_default()),
+            ..self.clone()
+        }
+    }
+
     pub fn state(&self) -> State {
         let picked = self.picked.map(State::Picked);
         picked
@@ -124,6 +132,26 @@ impl Source {
             Self::Glob(glob) => Some(crate::glob::folder(glob)),
             _ => None,
         }
+    }
+
+    /// The same kind of source, read the same way, at another path.
+    pub fn moved_to(&self, path: &str) -> Self {
+        match self {
+            Self::File { selector, .. } => Self::File {
+                path: path.into(),
+                selector: selector.clone(),
+            },
+            Self::Directory(_) => Self::Directory(path.into()),
+            other => other.clone(),
+        }
+    }
+
+    pub fn is_expression(&self) -> bool {
+        matches!(self, Self::Expression(_))
+    }
+
+    pub fn is_by_lines(&self) -> bool {
+        matches!(self.selector(), Some(Selector::Lines { .. }))
     }
 
     /// Whether a change to the file at `path` is a change to this source's files.

@@ -20,6 +20,8 @@ fn entries(name: &str, ops: Vec<Op>) -> Vec<Entry> {
             by: "".into(),
             note: None,
             op,
+            origin: Origin::default(),
+            carried_by: Vec::new(),
             from_fork: false,
         });
     }
@@ -106,64 +108,20 @@ fn a_removed_citation_stays_removed_until_it_is_asked_for() {
     let asks =
         |doc: &str| attest(|it| (it.used_in, it.recited) = (vec![doc.into()], vec![doc.into()]));
     let remove = || Op::Uncite { doc: "a.md".into() };
-    for (ops, recorded_at) in [
-        (vec![lists(), lists()], Some(0)),
-        (vec![lists(), remove(), lists()], None),
-        (vec![lists(), remove(), asks("b.md")], None),
+    for (ops, is_removed) in [
+        (vec![lists(), lists()], false),
+        (vec![lists(), remove(), lists()], true),
+        (vec![lists(), remove(), asks("b.md")], true),
         (
             vec![lists(), remove(), lists(), asks("a.md"), lists()],
-            Some(3),
+            false,
         ),
-        (
-            vec![lists(), remove(), asks("a.md"), remove(), lists()],
-            None,
-        ),
-        (
-            vec![
-                lists(),
-                remove(),
-                asks("a.md"),
-                Op::Retire,
-                Op::Restore,
-                lists(),
-            ],
-            Some(5),
-        ),
+        (vec![lists(), remove(), asks("a.md"), Op::Retire], true),
     ] {
         let ledger = ledger(entries("f", ops));
-        let fact = ledger.fact("f").unwrap();
-        let place = |doc| {
-            fact.citations()
-                .iter()
-                .find(|(known, _)| *known == doc)
-                .map(|(_, it)| it.place)
-        };
         assert_eq!(
-            (place("a.md"), fact.is_removed("a.md")),
-            (recorded_at, recorded_at.is_none())
+            ledger.fact("f").unwrap().is_uncited_last("a.md"),
+            is_removed
         );
-        assert!(place("b.md").is_some() && !fact.is_removed("b.md"));
     }
-}
-
-#[test]
-fn a_fork_cannot_say_where_a_marker_went() {
-    let moves = |from: &str, to: &str| attest(|it| it.moved = vec![(from.into(), to.into())]);
-    let mut all = entries(
-        "f",
-        vec![
-            moves("a.md", "b.md"),
-            moves("a.md", "c.md"),
-            moves("x.md", "y.md"),
-            moves("a.md", "d.md"),
-        ],
-    );
-    assert!(ledger(all.clone()).without_forks().is_none());
-    all[3].from_fork = true;
-    let ledger = ledger(all.clone());
-    assert_eq!(
-        ["a.md", "b.md"].map(|doc| ledger.fact("f").unwrap().moved_to(doc)),
-        [Some("c.md"), None]
-    );
-    assert_eq!(ledger.without_forks().unwrap().entries(), &all[..3]);
 }

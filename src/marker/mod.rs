@@ -12,6 +12,7 @@ mod markdown;
 mod mend;
 mod mention;
 mod pair;
+mod passage;
 mod span;
 mod token;
 
@@ -28,6 +29,7 @@ pub use comment::{is_name, may_hold_markers};
 pub use edit::{confirm, unwrap};
 pub use format::SpanOptions;
 pub use mend::{Left, Mended, Update, mend};
+pub use passage::{Page, Passage};
 pub use token::{is_whole_token, occurrences};
 
 use crate::filetype::FileType;

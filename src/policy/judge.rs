@@ -29,7 +29,7 @@ pub struct FindingSubject<'a> {
     pub path: Option<&'a str>,
     /// The finding's message.
     pub text: &'a str,
-    /// What the verifier knows beyond the code: "documents-agree", "retired" or "advisory".
+    /// What the verifier knows beyond the code, such as "retired".
     pub tag: Option<&'a str>,
 }
 

@@ -12,7 +12,16 @@ use crate::text::{brief, nearest};
 use crate::{Error, Result};
 
 /// The tags that the verifier gives to findings before any rule sees them.
-const FINDING_TAGS: [&str; 3] = ["documents-agree", "retired", "advisory"];
+/// It no longer gives `documents-agree`, which stored policies may name.
+const FINDING_TAGS: [&str; 7] = [
+    "retired",
+    "found-nothing",
+    "advisory",
+    "passage-gone",
+    "earlier-value",
+    "unsure",
+    "documents-agree",
+];
 const LAST_FINDING_CODE: u8 = 15;
 
 const OPENINGS: &[&str] = &["pass", "warn", "block", "trap", "match", "expect"];

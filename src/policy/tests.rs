@@ -100,7 +100,10 @@ fn findings_have_default_severities_that_a_team_can_change() {
         assert!(!verdict.starts_with("pass"));
     }
     for (code, tag) in [
-        ("FACT-002", "documents-agree"),
+        ("FACT-002", "unsure"),
+        ("FACT-004", "passage-gone"),
+        ("FACT-007", "earlier-value"),
+        ("FACT-011", "found-nothing"),
         ("FACT-009", "retired"),
         ("FACT-006", "advisory"),
     ] {

@@ -3,9 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::Result;
-use crate::ledger::{Ledger, Source};
-use crate::repo::Repo;
-use crate::verify::{self, Checked, Checks, Finding, Request, Rule, Severity, Status};
+use crate::ledger::Source;
+use crate::verify::{self, Checked, Finding, Request, Rule, Severity, Status, Verifier};
+use crate::workspace::Workspace;
 
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Node {
@@ -36,15 +36,15 @@ pub struct Graph {
 }
 
 /// The graph of the facts asked for, and of all that they depend on.
-pub fn graph(repo: &Repo, ledger: &Ledger, request: &Request) -> Result<Graph> {
-    verify::checking(repo, ledger, request, |checks| {
+pub fn graph(workspace: &Workspace, request: &Request) -> Result<Graph> {
+    verify::checking(workspace, request, |verifier| {
         let mut graph = Graph::default();
-        let mut pending = checks.live(&checks.verifier.ledger.select(&request.names)?)?;
+        let mut pending = verifier.live(&verifier.view.ledger.select(&request.names)?)?;
         pending.retain(|checked| checked.status != Status::Elsewhere);
         let mut seen = BTreeSet::new();
         while let Some(checked) = pending.pop() {
             if seen.insert(checked.name()) {
-                pending.extend(graph.add(checks, checked)?);
+                pending.extend(graph.add(verifier, checked)?);
             }
         }
         Ok(graph)
@@ -55,7 +55,7 @@ impl Graph {
     /// Adds one fact with its edges, and gives its inputs.
     fn add<'c, 'a>(
         &mut self,
-        checks: &'c Checks<'a>,
+        verifier: &'c Verifier<'a>,
         checked: &Checked<'a>,
     ) -> Result<Vec<&'c Checked<'a>>> {
         let (fact, stale) = (
@@ -70,19 +70,21 @@ impl Graph {
             },
         );
 
-        let mut findings = checked.findings.clone();
-        findings
-            .iter_mut()
-            .for_each(|finding| finding.judge(checks.verifier.policy));
-        findings.retain(|finding| finding.severity != Severity::Waived);
-        let is_about = |rules: &[Rule], finding: &Finding| rules.contains(&finding.rule);
+        let findings: Vec<_> = checked
+            .findings
+            .iter()
+            .filter(|it| it.severity != Severity::Waived)
+            .collect();
+        let is_about = |rules: &[Rule], finding: &Finding| rules.contains(&finding.rule());
 
         let at_source = [Rule::SourceMissing, Rule::SourceMoved, Rule::Expired];
         let moved = findings.iter().any(|finding| is_about(&at_source, finding));
         let sources: Vec<_> = match checked.source() {
             Source::Expression(_) => checked
-                .attested
-                .left
+                .claim
+                .get()
+                .basis
+                .reads()
                 .iter()
                 .map(|watch| &watch.source)
                 .collect(),
@@ -129,11 +131,11 @@ impl Graph {
         }
 
         let mut inputs = Vec::new();
-        for (name, recorded) in &checked.attested.inputs {
-            let Some(input) = checks.verifier.ledger.fact(name) else {
+        for (name, recorded) in &checked.claim.inputs {
+            let Some(input) = verifier.view.ledger.fact(name) else {
                 continue;
             };
-            let input = checks.of(input)?;
+            let input = verifier.of(input)?;
             let is_derived = matches!(checked.source(), Source::Expression(_));
             let has_changed = !is_derived && input.value != *recorded;
             let edge = Edge {

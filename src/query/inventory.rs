@@ -6,10 +6,11 @@ use jiff::Timestamp;
 use jiff::civil::Date;
 use serde::Serialize;
 
-use crate::ledger::{Basis, Ledger, Source, is_within};
+use crate::ledger::{Source, is_within};
 use crate::record::item::Item;
-use crate::repo::{Repo, Revision};
-use crate::verify::{self, Checked, Checks, FactStatus, Finding, Place, Request, Severity, Status};
+use crate::repo::Revision;
+use crate::verify::{self, Checked, FactStatus, Finding, Place, Request, Severity, Status};
+use crate::workspace::Workspace;
 use crate::{Result, Str};
 
 #[derive(Debug, Clone, Default)]
@@ -46,42 +47,38 @@ pub struct Described {
 }
 
 pub fn describe(
-    repo: &Repo,
-    ledger: &Ledger,
+    workspace: &Workspace,
     request: &Request,
     filter: &Filter,
 ) -> Result<Vec<Described>> {
-    verify::checking(repo, ledger, request, |checks| {
-        let mut facts = checks.verifier.ledger.select(&request.names)?;
+    verify::checking(workspace, request, |verifier| {
+        let mut facts = verifier.view.ledger.select(&request.names)?;
         if let Some(path) = &filter.path {
             // Only narrows the work: an expression's files are not known before it is evaluated.
             facts.retain(|fact| {
-                let is_cited = checks
-                    .verifier
+                let is_cited = verifier
+                    .view
                     .citations
                     .of(fact.name())
                     .iter()
                     .any(|cited| is_within(&cited.doc.path, path));
                 is_cited
-                    || fact.attestations().any(|it| {
-                        it.traces()
-                            .iter()
-                            .chain([&it.watch])
-                            .any(|watch| touches(&watch.source, path))
-                    })
+                    || fact
+                        .attestations()
+                        .any(|it| it.rests_on().any(|source| touches(source, path)))
             });
         }
-        let mut checked = checks.live(&facts)?;
+        let mut checked = verifier.live(&facts)?;
         if filter.retired {
             checked = facts
                 .iter()
-                .map(|fact| checks.of(*fact))
+                .map(|fact| verifier.of(*fact))
                 .collect::<Result<_>>()?;
         }
         Ok(checked
             .into_iter()
             .filter(|fact| filter.accepts(fact, request.today))
-            .map(|fact| Described::new(checks, fact))
+            .map(Described::new)
             .collect())
     })
 }
@@ -94,17 +91,16 @@ impl Filter {
     fn accepts(&self, checked: &Checked, today: Date) -> bool {
         let expires = |days: u32| {
             checked
-                .attested
                 .fresh_through()
                 .is_some_and(|last| last.duration_since(today).as_hours() / 24 <= days.into())
         };
         let concerns = |path: &Str| {
             let reads = checked
-                .attested
-                .left
+                .claim
+                .basis
+                .reads()
                 .iter()
-                .map(|watch| &watch.source)
-                .filter(|_| checked.attested.basis == Basis::Computed);
+                .map(|watch| &watch.source);
             reads
                 .chain([checked.source()])
                 .any(|source| touches(source, path))
@@ -120,33 +116,25 @@ impl Filter {
 }
 
 impl Described {
-    fn new(checks: &Checks, checked: &Checked) -> Self {
-        let it = checked.attested;
-        let mut findings = if checked.is_gone() {
-            Vec::new()
-        } else {
-            checked.findings.clone()
-        };
-        findings
-            .iter_mut()
-            .for_each(|finding| finding.judge(checks.verifier.policy));
+    fn new(checked: &Checked) -> Self {
+        let it = checked.claim;
+        let mut findings = checked.findings.clone();
         findings.sort_by_key(|finding| finding.severity == Severity::Waived);
         Self {
             standing: checked.into(),
             source: checked.source().to_string(),
             method: it.method.clone(),
-            run: it.run.clone(),
-            target: it.target.clone(),
-            estimate: it.estimate,
+            run: it.basis.run().cloned(),
+            target: it.basis.target().cloned(),
+            estimate: checked.declared.estimate,
             verified_at: it.verified_at,
-            ttl_days: it.ttl_days,
-            fresh_through: it.fresh_through(),
+            ttl_days: checked.declared.ttl_days,
+            fresh_through: checked.fresh_through(),
             by: it.entry.by.clone(),
             note: it.entry.note.clone(),
             entry: it.entry.id.to_string(),
             retired: checked
-                .fact
-                .retired()
+                .retired
                 .map(|entry| entry.note.clone().unwrap_or_default()),
             inputs: it.inputs.iter().cloned().collect(),
             cited_in: checked.cited.iter().copied().map(Place::from).collect(),
@@ -156,20 +144,21 @@ impl Described {
 }
 
 /// The facts that have reached the revision and are not retired, as `import` reads them.
-pub fn export(repo: &Repo, ledger: &Ledger, request: &Request) -> Result<Vec<Item>> {
-    verify::checking(repo, ledger, request, |checks| {
-        let here = checks
-            .live(&checks.verifier.ledger.select(&request.names)?)?
+pub fn export(workspace: &Workspace, request: &Request) -> Result<Vec<Item>> {
+    verify::checking(workspace, request, |verifier| {
+        let here = verifier
+            .live(&verifier.view.ledger.select(&request.names)?)?
             .into_iter();
         Ok(here
-            .filter(|fact| fact.status != Status::Elsewhere && fact.fact.retired().is_none())
+            .filter(|fact| fact.status != Status::Elsewhere && fact.retired.is_none())
             .map(Item::from)
             .collect())
     })
 }
 
 /// The sources and recorded documents that differ between `HEAD` and the work tree.
-pub fn uncommitted(repo: &Repo, ledger: &Ledger) -> Result<Vec<Str>> {
+pub fn uncommitted(workspace: &Workspace) -> Result<Vec<Str>> {
+    let Workspace { repo, ledger, .. } = workspace;
     let (head, work) = (
         repo.snapshot(Revision::Head)?,
         repo.snapshot(Revision::Worktree)?,
@@ -177,7 +166,7 @@ pub fn uncommitted(repo: &Repo, ledger: &Ledger) -> Result<Vec<Str>> {
     let mut watched = Vec::new();
     for it in ledger
         .facts()
-        .filter(|fact| fact.retired().is_none())
+        .filter(|fact| !fact.was_retired_last())
         .map(|fact| fact.latest().get())
     {
         watched.extend(it.used_in.iter().cloned());

@@ -41,7 +41,7 @@ pub fn log<'a>(ledger: &'a Ledger, name: Option<&str>) -> Result<Vec<Logged<'a>>
 impl Serialize for Logged<'_> {
     fn serialize<S: serde::Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
         crate::ledger::line::Sealed {
-            v: crate::ledger::line::VERSION,
+            v: crate::ledger::line::version_of(self.0),
             entry: self.0.id.to_string(),
             line: Line::from(self.0),
         }

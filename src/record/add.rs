@@ -1,22 +1,20 @@
 //! `add`: declares a fact.
 
 use super::attest::Pending;
-use super::{Draft, Runner, Written, screen, source, transact, ttl};
+use super::{Draft, Reason, Runner, Written, screen, source, transact, ttl};
 use crate::command::Command;
 use crate::ledger::{Action, Basis, Source, name};
 use crate::marker::Placement;
 use crate::repo::Repo;
 use crate::select::Selector;
 use crate::text::brief;
-use crate::verify::Checks;
+use crate::verify::Verifier;
 use crate::{Error, Result, Str};
 
 /// What the user said about a fact, to `add` or to `edit`.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Spec {
     pub value: Option<String>,
-    /// The value is a measurement that `git fact` itself has just taken.
-    pub measured: bool,
     /// As typed.
     pub source: Option<String>,
     pub expr: Option<String>,
@@ -29,7 +27,7 @@ pub struct Spec {
     pub used_in: Vec<Str>,
     pub depends_on: Option<Vec<String>>,
     pub estimate: Option<bool>,
-    pub note: Option<String>,
+    pub reason: Reason,
     /// Record an invariant that is false already.
     pub force: bool,
 }
@@ -50,7 +48,7 @@ pub fn plan_add(
     runner: &Runner,
 ) -> Result<()> {
     draft.claim(name, action)?;
-    draft.checking(|checks| {
+    draft.checking(|verifier| {
         let source = spec
             .source(draft, spec.selector.clone().flatten())?
             .ok_or_else(|| {
@@ -59,9 +57,9 @@ pub fn plan_add(
             })?;
         let mut pending = Pending::new(draft, name, action, source);
         pending.it.basis = Basis::Read;
-        spec.apply(draft, checks, &mut pending, runner, true)?;
-        draft.show(checks, &[&pending], |_| false)?;
-        pending.record(draft, checks, spec.note.as_deref())
+        spec.apply(draft, verifier, &mut pending, runner, true)?;
+        draft.show(verifier, [&pending], false)?;
+        pending.record(draft, verifier, &spec.reason)
     })
 }
 
@@ -77,7 +75,7 @@ impl Draft<'_> {
         name::check(name)?;
         let names = self.names.get_or_init(|| {
             let mut names = foldhash::HashMap::default();
-            for fact in self.ledger.facts() {
+            for fact in self.workspace.ledger.facts() {
                 names.insert(fact.name().to_lowercase(), Str::from(fact.name()));
                 // No fact can be called this, so it can stand for the series.
                 let series = series_of(fact.name()).filter(|_| fact.first().action == Action::Mint);
@@ -90,21 +88,28 @@ impl Draft<'_> {
         });
         if let Some(holder) = names
             .get(&name.to_lowercase())
-            .and_then(|known| self.ledger.fact(known))
+            .and_then(|known| self.workspace.ledger.fact(known))
         {
             let (known, first) = (holder.name(), holder.first().entry);
-            let help = match holder.retired() {
-                Some(_) => {
-                    format!("it is retired: git fact restore {known}, or choose another name")
-                }
-                None => format!("git fact edit {known}, or choose another name"),
+            let command = match holder.was_retired_last() {
+                true => Command::Restore { fact: known.into() },
+                false => Command::Edit {
+                    fact: known.into(),
+                    change: None,
+                },
+            };
+            let advice = if holder.was_retired_last() {
+                "since it is retired"
+            } else {
+                ""
             };
             return Err(Error::new(format!(
                 "the name {known} is in use: {} declared it on {}",
                 brief(&first.by),
                 first.day()
             ))
-            .with_help(help));
+            .with_help("choose another name")
+            .suggest(advice, command));
         }
         let series = series_of(name)
             .and_then(|(series, _)| names.get(&format!("{}-#", series.to_lowercase())));
@@ -112,7 +117,12 @@ impl Draft<'_> {
             Some(series) => Err(Error::new(format!(
                 "{name} is of the series {series}, whose numbers come from the ledger"
             ))
-            .with_help(format!("git fact add --mint {series} …"))),
+            .suggest(
+                "",
+                Command::AddMint {
+                    series: series.clone(),
+                },
+            )),
             None => Ok(()),
         }
     }
@@ -140,22 +150,23 @@ impl Spec {
     pub(super) fn apply<'a>(
         &self,
         draft: &Draft,
-        checks: &'a Checks<'a>,
+        verifier: &'a Verifier<'a>,
         pending: &mut Pending<'a>,
         runner: &Runner,
         reread: bool,
     ) -> Result<()> {
         self.describe(pending)?;
         // Before any command runs.
-        self.note
+        self.reason
+            .note
             .iter()
-            .try_for_each(|note| screen::text(&draft.policy, "note", note))?;
+            .try_for_each(|note| screen::text(draft.policy(), "note", note))?;
         if self.method.is_some() || self.run.is_some() || self.estimate.is_some() {
-            screen::methods(&draft.policy, &pending.name, &pending.it)?;
+            screen::methods(draft.policy(), &pending.name, &pending.it)?;
         }
         if let Some(names) = &self.depends_on {
             let had = std::mem::take(&mut pending.it.inputs);
-            pending.depend_on(checks, names)?;
+            pending.depend_on(draft, verifier, names)?;
             // Naming an input again is no check of the figure against its new value.
             for input in &mut pending.it.inputs {
                 *input = had
@@ -165,18 +176,18 @@ impl Spec {
                     .clone();
             }
         }
-        if pending.it.basis == Basis::Computed {
-            pending.compute(checks)?;
+        if pending.it.watch.source.is_expression() {
+            pending.compute(draft, verifier)?;
             if self.expr.is_some() && !self.force {
                 pending.refuse_if_false()?;
             }
         } else if reread {
-            pending.read(checks)?;
+            pending.read(verifier)?;
         }
         if self.run.is_some() {
             runner.measure(draft, &pending.name, &mut pending.it, None)?;
         }
-        screen::texts(&draft.policy, &pending.it)?;
+        screen::texts(draft.policy(), &pending.it)?;
         let placed = self
             .used_in
             .iter()
@@ -212,27 +223,18 @@ impl Spec {
                     "leave out VALUE, --run, --depends-on and the selector, or give a --source",
                 ));
             }
-            (it.basis, it.run, it.target) = (Basis::Computed, None, None);
         } else if let Some(value) = &self.value {
             it.value = text(value).ok_or_else(|| {
                 Error::new("the value is empty")
                     .with_help("type the claim, such as 0.04 or 'not wired up'")
             })?;
-            (it.basis, it.run, it.target) = (
-                if self.measured {
-                    Basis::Measured
-                } else {
-                    Basis::Asserted
-                },
-                None,
-                None,
-            );
+            it.basis = Basis::Asserted;
         } else if let Some(command) = &self.run {
-            it.run = Some(text(command).ok_or_else(|| {
+            let run = Some(text(command).ok_or_else(|| {
                 Error::new("the command is empty")
                     .with_help("give --run a command that prints the value")
             })?);
-            (it.basis, it.method) = (Basis::Measured, None);
+            (it.basis, it.method) = (Basis::Measured { run, target: None }, None);
         }
         it.method = self.method.as_ref().map_or(it.method.take(), text);
         it.estimate = self.estimate.unwrap_or(it.estimate);

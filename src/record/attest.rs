@@ -1,11 +1,15 @@
 //! The steps that every attestation shares: its value, its inputs, its citations, and what it left.
 
-use super::Draft;
+use super::documents::Shown;
+use super::weakening::{Carrier, Work};
+use super::{Draft, Reason};
+use crate::command::Command;
 use crate::expr::{Expr, Value};
-use crate::ledger::{Action, Attestation, Attested, Basis, Op, Source, Watch};
-use crate::select::Selector;
+use crate::ledger::{Action, Attestation, Basis, Op, Source, State, Trace, Watch};
+use crate::marker::{self, Figure, Placement, Verdict};
+use crate::repo::Revision;
 use crate::text::brief;
-use crate::verify::{Checked, Checks, Status};
+use crate::verify::{self, Checked, Citation, Content, Status, Verifier, inputs_first};
 use crate::{Error, Result, Str};
 
 /// An attestation on its way into the ledger.
@@ -39,49 +43,54 @@ impl<'a> Pending<'a> {
     }
 
     /// The same claim as `before`, verified no later.
-    pub fn following(checks: &Checks, before: &'a Checked<'a>, action: Action) -> Result<Self> {
-        let known = before.attested.get().clone();
-        let it = Attestation {
+    pub fn following(
+        draft: &Draft,
+        verifier: &Verifier,
+        before: &'a Checked<'a>,
+        action: Action,
+    ) -> Result<Self> {
+        let (view, mut pending) = (
+            verifier.view,
+            Self::new(draft, before.name(), action, Source::Unknown),
+        );
+        pending.it = Attestation {
             action,
-            from: Some(before.attested.entry.id),
-            watch: Watch {
-                source: before.source().clone(),
-                ..known.watch
-            },
+            watch: before.watch(),
+            ttl_days: before.declared.ttl_days,
+            estimate: before.declared.estimate,
             unmarked: Vec::new(),
-            left: Vec::new(),
-            ..known
+            ..before.claim.get().clone()
         };
-        let intact = it.watch.state() != crate::ledger::State::Absent
-            && checks
-                .verifier
-                .sources
-                .holds(checks.verifier.snapshot, &it.watch)?;
-        Ok(Self {
-            name: before.name().into(),
-            it,
-            before: Some(before),
-            computed: None,
-            broken: Vec::new(),
-            named: Vec::new(),
-            intact,
-        })
+        pending.follow(before);
+        pending.intact = pending.it.watch.state() != State::Absent
+            && view.sources.holds(view.snapshot, &pending.it.watch)?;
+        if let Content::Unrecorded(_) = before.content {
+            pending.read(verifier)?;
+        }
+        Ok(pending)
     }
 
-    pub fn known(&self) -> Option<Attested<'a>> {
-        self.before.map(|before| before.attested)
+    pub fn follow(&mut self, before: &'a Checked<'a>) {
+        // Made from an attestation of the source under an earlier name, it would read as a change of source.
+        let origin = before.declared.origin;
+        let parent = if before.claim.source().path() == origin.source().path() {
+            before.claim
+        } else {
+            origin
+        };
+        (self.it.from, self.before) = (Some(parent.entry.id), Some(before));
     }
 
     /// Attests the source as it is now, and for a read fact takes its value from there.
-    pub fn read(&mut self, checks: &Checks) -> Result<()> {
-        let (watch, reading) = checks
-            .verifier
+    pub fn read(&mut self, verifier: &Verifier) -> Result<()> {
+        let (watch, reading) = verifier
+            .view
             .sources
-            .attest(checks.verifier.snapshot, &self.it.watch)??;
+            .attest(verifier.view.snapshot, &self.it.watch)??;
         (self.it.watch, self.intact) = (watch, true);
         let source = &self.it.watch.source;
         if let Some(path) = source.path().filter(|_| self.it.basis != Basis::Read) {
-            let snapshot = checks.verifier.snapshot;
+            let snapshot = verifier.view.snapshot;
             snapshot.require_no_override(path, &|file| source.covers(file))?;
         }
         if self.it.basis == Basis::Read {
@@ -94,18 +103,26 @@ impl<'a> Pending<'a> {
     }
 
     /// Evaluates the expression, if the source is one.
-    pub fn compute(&mut self, checks: &'a Checks<'a>) -> Result<()> {
+    pub fn compute(&mut self, draft: &Draft, verifier: &'a Verifier<'a>) -> Result<()> {
         let Source::Expression(text) = &self.it.watch.source else {
             return Ok(());
         };
-        let (expression, verifier) = (Expr::parse(text)?, checks.verifier);
-        self.depend_on(checks, expression.facts())?;
-        let operand = |name: &str| Ok(checks.of(verifier.ledger.require(name)?)?.operand());
-        let computed = crate::verify::compute(verifier.snapshot, &expression, &operand)?;
+        let expression = Expr::parse(text)?;
+        self.depend_on(draft, verifier, expression.facts())?;
+        let computed = verify::compute(&draft.snapshot, &expression, &|name| {
+            draft.value_of(verifier, name)
+        })?;
         let outcome = computed.result.map_err(|failure| failure.error)?;
-        (self.it.value, self.it.basis) = (outcome.value.to_string().into(), Basis::Computed);
-        (self.it.left, self.computed, self.broken) =
-            (computed.reads, Some(outcome.value), outcome.operands);
+        let found = computed
+            .matches
+            .iter()
+            .filter(|call| call.hits > 0 || self.it.basis.matched().contains(&call.fingerprint()));
+        self.it.basis = Basis::Computed {
+            reads: computed.reads,
+            matched: found.map(|call| call.fingerprint()).collect(),
+        };
+        self.it.value = outcome.value.to_string().into();
+        (self.computed, self.broken) = (Some(outcome.value), outcome.operands);
         Ok(())
     }
 
@@ -127,29 +144,26 @@ impl<'a> Pending<'a> {
     /// Records the value that each input has now.
     pub fn depend_on(
         &mut self,
-        checks: &'a Checks<'a>,
+        draft: &Draft,
+        verifier: &'a Verifier<'a>,
         names: impl IntoIterator<Item = impl AsRef<str>>,
     ) -> Result<()> {
         let mut inputs = Vec::new();
         for name in names {
             let name = name.as_ref();
-            if self.is_reached_from(checks, name)? {
+            // Nothing can depend yet on a fact that is new, and an input that it had closes no cycle.
+            let is_new_link = self
+                .before
+                .is_some_and(|before| before.claim.input(name).is_none());
+            if name == self.name || is_new_link && self.is_reached_from(verifier, name)? {
                 return Err(Error::new(format!(
                     "{} would depend on itself, through {name}",
                     self.name
                 ))
                 .with_help("take one link out of the cycle"));
             }
-            let input = checks.of(checks.verifier.ledger.require(name)?)?;
-            if input.fact.retired().is_some() {
-                return Err(Error::new(format!("{name} is retired"))
-                    .with_help(format!("git fact restore {name}")));
-            }
-            if input.status == Status::Elsewhere {
-                return Err(Error::new(format!("{name} has not reached this branch"))
-                    .with_help("merge the work that declares it first"));
-            }
-            inputs.push((name.into(), input.value.clone()));
+            let value = draft.value_of(verifier, name)?;
+            inputs.push((name.into(), value.to_string().into()));
         }
         inputs.sort();
         inputs.dedup();
@@ -157,167 +171,215 @@ impl<'a> Pending<'a> {
         Ok(())
     }
 
-    fn is_reached_from(&self, checks: &'a Checks<'a>, start: &str) -> Result<bool> {
-        let (mut waiting, mut seen) = (vec![start], foldhash::HashSet::default());
-        while let Some(name) = waiting.pop() {
-            if name == self.name {
-                return Ok(true);
-            }
-            // Nothing can depend yet on a fact that is new.
-            if let Some(fact) = checks
-                .verifier
-                .ledger
-                .fact(name)
-                .filter(|_| self.before.is_some() && seen.insert(name))
-            {
-                waiting.extend(
-                    checks
-                        .of(fact)?
-                        .attested
-                        .get()
-                        .inputs
-                        .iter()
-                        .map(|(input, _)| input.as_str()),
-                );
-            }
-        }
-        Ok(false)
+    fn is_reached_from(&self, verifier: &'a Verifier<'a>, start: &str) -> Result<bool> {
+        let inputs = |name| match verifier.view.ledger.fact(name) {
+            Some(fact) => Ok(verifier
+                .of(fact)?
+                .claim
+                .get()
+                .inputs
+                .iter()
+                .map(|(name, _)| name.as_str())
+                .collect()),
+            None => Ok(Vec::new()),
+        };
+        Ok(inputs_first([start], inputs)?.contains(&self.name.as_str()))
     }
 
-    pub fn figure(&self) -> crate::marker::Figure<'_> {
-        crate::verify::figure(&self.it.value, self.computed.as_ref())
-    }
-
-    /// The documents that have a marker for it, those just named included.
-    fn documents<'s>(&'s self, checks: &'s Checks) -> Vec<&'s str> {
-        let found = checks
-            .verifier
-            .citations
-            .of(&self.name)
-            .into_iter()
-            .map(|cited| cited.doc.path.as_str());
-        // A new file that nobody named may be a scratch copy, which no commit will ever have.
-        let recorded = self
-            .before
-            .map(|it| it.fact.citations())
-            .unwrap_or_default();
-        let found = found.filter(|doc| {
-            !checks.verifier.snapshot.is_untracked(doc) || recorded.iter().any(|(it, _)| it == doc)
-        });
-        let mut docs: Vec<&str> = found.chain(self.named.iter().map(Str::as_str)).collect();
-        docs.sort_unstable();
-        docs.dedup();
-        docs
+    pub fn figure(&self) -> Figure<'_> {
+        verify::figure(&self.it.value, self.computed.as_ref())
     }
 
     /// Whether there is a citation, or a move of one, that no entry records yet.
-    pub fn has_news_of_citations(&self, checks: &Checks) -> bool {
+    pub fn has_news_of_citations(&self, draft: &Draft) -> bool {
         self.before.is_none_or(|before| {
-            let recorded = before.fact.citations();
-            let is_known = |doc: &str| {
-                recorded.iter().any(|(known, _)| *known == doc)
-                    || before.fact.is_removed(doc) && !self.named.iter().any(|named| named == doc)
-            };
-            !before.moved.is_empty() || !self.documents(checks).into_iter().all(is_known)
+            let listed: foldhash::HashSet<&Str> = before
+                .fact
+                .attestations()
+                .flat_map(|it| &it.get().used_in)
+                .collect();
+            !before.moved.is_empty()
+                || before.cited.iter().any(|cited| {
+                    !listed.contains(&cited.doc.path)
+                        && !draft.snapshot.is_untracked(&cited.doc.path)
+                })
+                || self.named.iter().any(|doc| {
+                    draft.documents.borrow().has(doc) || before.fact.is_uncited_last(doc)
+                })
         })
     }
 
-    /// Drafts the entry. Documents are edited first, since a source may be one of them.
-    pub fn record(mut self, draft: &Draft, checks: &Checks, note: Option<&str>) -> Result<()> {
-        let (sources, snapshot) = (&checks.verifier.sources, &draft.snapshot);
-        let is_removed = |doc: &str| {
-            self.before
-                .is_some_and(|before| before.fact.is_removed(doc))
-        };
-        let kept = self
-            .documents(checks)
-            .into_iter()
-            .filter(|doc| !is_removed(doc) || self.named.iter().any(|named| named == doc));
-        let used_in: Vec<Str> = kept.map(Str::from).collect();
-        self.it.recited = used_in
-            .iter()
-            .filter(|doc| is_removed(doc))
-            .cloned()
+    fn list_citations(&mut self, draft: &Draft, verifier: &Verifier) -> Result<()> {
+        let cited = verifier.view.citations.of(&self.name);
+        let by_doc = cited.chunk_by(|one, two| one.doc.path == two.doc.path);
+        let mut counts: std::collections::BTreeMap<Str, usize> = by_doc
+            .map(|same| (same[0].doc.path.clone(), same.len()))
             .collect();
-        self.it.used_in = used_in;
+        // A new file that nobody named may be a scratch copy, which no commit will ever have.
+        counts.retain(|doc, _| {
+            !draft.snapshot.is_untracked(doc)
+                || self.named.contains(doc)
+                || self.it.used_in.contains(doc)
+        });
+        self.it.new_passages.clear();
+        for doc in &self.named {
+            let count = counts.entry(doc.clone()).or_default();
+            if draft.documents.borrow().has(doc) {
+                let page = |snapshot| verify::page(snapshot, doc, &self.name, &[]);
+                let head = draft.repo.snapshot(Revision::Head)?;
+                let (now, then) = (page(&draft.snapshot)?, page(&head)?);
+                *count = now.marked.len();
+                let new = now
+                    .marked
+                    .into_iter()
+                    .filter(|it| it.is_distinctive() && !then.has(it));
+                self.it.new_passages.extend(new.map(|it| it.fingerprint));
+            }
+        }
+        let is_again = |doc: &&Str| {
+            self.before
+                .is_some_and(|before| before.fact.is_uncited_last(doc))
+        };
+        self.it.recited = self.named.iter().filter(is_again).cloned().collect();
         self.it.moved = self
             .before
-            .iter()
-            .flat_map(|before| &before.moved)
-            .map(|(from, to)| ((*from).into(), (*to).into()))
+            .map(|before| before.moved.clone())
+            .unwrap_or_default();
+        let several = counts.iter().filter(|(_, count)| **count > 1);
+        self.it.marker_counts = several
+            .map(|(doc, count)| (doc.clone(), *count as u32))
             .collect();
-        self.it.head = snapshot.commit;
+        self.it.used_in = counts.into_keys().collect();
+        Ok(())
+    }
 
-        let was_edited = |source: &Source| match source {
-            Source::File { path, .. } => draft.documents.borrow().has(path),
-            _ => source.path().is_some() && draft.documents.borrow().any(|doc| source.covers(doc)),
-        };
+    /// Drafts the entry. Documents are edited first, since a source may be one of them.
+    pub fn record(mut self, draft: &Draft, verifier: &Verifier<'a>, reason: &Reason) -> Result<()> {
+        self.list_citations(draft, verifier)?;
+        let sources = &verifier.view.sources;
         let now = |watch: &Watch| {
-            if was_edited(&watch.source) {
+            let is_edited = match &watch.source {
+                Source::File { path, .. } => draft.documents.borrow().has(path),
+                source => draft.documents.borrow().any(|doc| source.covers(doc)),
+            };
+            if is_edited {
                 sources.forget_listings();
             }
-            Ok(sources
-                .attest(snapshot, watch)?
-                .map_or_else(|_| Watch::bare(watch.source.clone()), |(watch, _)| watch))
+            let attested = sources.attest(&draft.snapshot, watch)?;
+            Ok(attested.map_or_else(|_| Watch::bare(watch.source.clone()), |(watch, _)| watch))
         };
-        let mut left = self.it.left.iter().map(now).collect::<Result<Vec<_>>>()?;
+        if let Basis::Computed { reads, .. } = &mut self.it.basis {
+            *reads = reads.iter().map(now).collect::<Result<_>>()?;
+        }
+        self.it.state_after_write.clear();
         if self.it.watch.source.path().is_some() {
-            left.push(now(&self.it.watch)?);
-            if self.intact {
-                self.it.watch = left[left.len() - 1].clone();
+            match now(&self.it.watch)? {
+                state if self.intact => self.it.watch = state,
+                state => self.it.state_after_write.push(state),
             }
         }
-        if let Some(known) = self
-            .known()
-            .filter(|known| is_replaced(known.source(), &self.it.watch.source))
-        {
-            left.push(now(&known.watch)?);
-        }
-        self.it.left = if left == [self.it.watch.clone()] {
-            Vec::new()
-        } else {
-            left
+        let (it, note) = (self.it, reason.note.as_deref());
+        let Some(before) = self.before else {
+            return draft.append(&self.name, note, Op::Attest(it.into()));
         };
-        draft.append(&self.name, note, Op::Attest(Box::new(self.it)))
+        let (declared, source) = (&before.declared, it.watch.source.clone());
+        let is_new_source =
+            matches!(it.action, Action::Edit | Action::Import) && source != *before.source();
+        let loses_an_input = before
+            .claim
+            .inputs
+            .iter()
+            .any(|(name, _)| it.input(name).is_none());
+        let is_weaker = is_new_source
+            || loses_an_input
+            || (it.ttl_days, it.estimate) != (declared.ttl_days, declared.estimate);
+        let new_sources: Vec<Source> = it.rests_on().cloned().collect();
+        let is_gone = before.renamed_to.is_some() || matches!(before.content, Content::Missing(..));
+        let gone = (is_gone && source != *declared.origin.source())
+            .then(|| Trace::Gone(declared.origin.source().clone()));
+        // On the default branch, nothing is to be refused and a TTL has no change to wait for.
+        if !is_weaker || !is_new_source && draft.checkout()?.origin.is_default_branch() {
+            let reason = Reason::noting(note);
+            return draft.append_carried(
+                &self.name,
+                &reason,
+                Op::Attest(it.into()),
+                Vec::from_iter(gone),
+            );
+        }
+        let carrier = |work: &Work| {
+            if !is_new_source {
+                return Ok(Carrier::default());
+            }
+            let mut traces = work.changes_of(&new_sources)?;
+            traces.retain(|trace| matches!(trace, Trace::Created(_) | Trace::Picked { .. }));
+            traces.extend(work.changes_under_the_fact()?);
+            let is_branch_work = !traces.is_empty();
+            traces.extend(gone.filter(|gone| !traces.contains(gone)));
+            // That a source came or went outlasts any later edit of it.
+            if !source.is_expression() && traces.iter().any(Trace::is_move) {
+                traces.retain(Trace::is_move);
+            }
+            Ok(Carrier {
+                traces,
+                is_branch_work,
+            })
+        };
+        draft.weaken(&self.name, reason, Op::Attest(it.into()), carrier)
     }
 }
 
-/// Lines that were followed down their file are the same source still.
-fn is_replaced(old: &Source, new: &Source) -> bool {
-    let by_lines = |source: &Source| matches!(source.selector(), Some(Selector::Lines { .. }));
-    old != new
-        && old.path().is_some()
-        && !(by_lines(old) && by_lines(new) && old.path() == new.path())
-}
-
 impl Draft<'_> {
-    /// Brings the markers of `facts` up to date. Spans are mended only where `mend_spans` says so.
-    pub(super) fn show(
+    /// The value of an input: as this write has planned it, or else as it stands.
+    pub(super) fn value_of(&self, verifier: &Verifier, name: &str) -> Result<Value> {
+        if let Some(planned) = self.values.borrow().get(name) {
+            return Ok(planned.clone());
+        }
+        let input = verifier.named(name)?;
+        if input.retired.is_some() {
+            return Err(retired(name));
+        }
+        if input.status == Status::Elsewhere {
+            return Err(Error::new(format!("{name} has not reached this branch"))
+                .with_help("merge the work that declares it first"));
+        }
+        Ok(input.operand())
+    }
+
+    /// Makes the value of `pending` the one that facts which depend on it are worked out from.
+    pub(super) fn plan(&self, pending: &Pending) {
+        let value = pending
+            .computed
+            .clone()
+            .unwrap_or_else(|| Value::Text(pending.it.value.to_string()));
+        self.values.borrow_mut().insert(pending.name.clone(), value);
+    }
+
+    /// Brings the markers of `facts` up to date. Spans are rewritten only with `mend_spans`.
+    pub(super) fn show<'p>(
         &self,
-        checks: &Checks,
-        facts: &[&Pending],
-        mend_spans: impl Fn(&Pending) -> bool,
+        verifier: &Verifier,
+        facts: impl IntoIterator<Item = &'p Pending<'p>>,
+        mend_spans: bool,
     ) -> Result<()> {
-        let shown = facts.iter().map(|pending| {
-            let mut former = Vec::new();
+        let shown = facts.into_iter().map(|pending| {
+            let mut former: Vec<&str> = Vec::new();
             if let Some(before) = pending.before {
                 former.extend(
                     before
                         .fact
-                        .lineage(before.attested)
+                        .lineage(before.claim)
                         .map(|earlier| earlier.get().value.as_str()),
                 );
-                former.extend(&before.former);
-                former.extend(before.passed.iter().map(Str::as_str));
+                former.extend(before.former());
                 former.sort_unstable();
                 former.dedup();
             }
             let value = pending.figure();
-            let is_current = |cited: &crate::verify::Citation| {
-                cited.marker.check(value, &former) == crate::marker::Verdict::Agrees
-            };
-            let outdated = checks
-                .verifier
+            let is_current =
+                |cited: &Citation| cited.marker.check(value, &former) == Verdict::Agrees;
+            let outdated = verifier
+                .view
                 .citations
                 .of(&pending.name)
                 .into_iter()
@@ -326,15 +388,16 @@ impl Draft<'_> {
                 .map(|cited| cited.doc.path.as_str())
                 .chain(pending.named.iter().map(Str::as_str))
                 .collect();
+            let changed = pending
+                .before
+                .is_some_and(|before| before.claim.value != value.text);
             (
                 pending.name.as_str(),
-                super::documents::Shown {
+                Shown {
                     value,
                     former,
-                    mend_spans: mend_spans(pending),
-                    changed: pending
-                        .known()
-                        .is_some_and(|known| known.value != value.text),
+                    mend_spans,
+                    changed,
                     docs,
                 },
             )
@@ -347,12 +410,12 @@ impl Draft<'_> {
         &self,
         pending: &mut Pending,
         path: &Str,
-        placement: &crate::marker::Placement,
+        placement: &Placement,
     ) -> Result<()> {
         super::source::check_document(&self.snapshot, path)?;
         let typed = self.repo.typed_path(path);
         self.rewrite(path, |text| {
-            crate::marker::cite(
+            marker::cite(
                 path,
                 &typed,
                 text,
@@ -364,4 +427,8 @@ impl Draft<'_> {
         pending.named.push(path.clone());
         Ok(())
     }
+}
+
+pub(super) fn retired(name: &str) -> Error {
+    Error::new(format!("{name} is retired")).suggest("", Command::Restore { fact: name.into() })
 }

@@ -1,12 +1,14 @@
 //! `cite`: puts markers in a document, stamps them, or ends a citation.
 
-use super::attest::Pending;
-use super::{Draft, Written, transact};
+use super::attest::{Pending, retired};
+use super::weakening::Carrier;
+use super::{Draft, Reason, Written, transact};
+use crate::command::Command;
 use crate::ledger::{Action, Op};
 use crate::marker::{self, Placement};
 use crate::repo::Repo;
 use crate::text::brief;
-use crate::verify::{Checks, Content};
+use crate::verify::{Content, Verifier};
 use crate::{Error, Result, Str};
 
 /// A document as stored, and where in it the marker goes.
@@ -51,13 +53,13 @@ fn change_markers(
     change: impl Fn(&Draft, &mut Pending, usize) -> Result<()>,
 ) -> Result<Written> {
     let plan = |draft: &mut Draft| {
-        draft.checking(|checks| {
+        draft.checking(|verifier| {
             for (at, name) in names.iter().enumerate() {
-                let mut pending = citable(checks, name)?;
+                let mut pending = citable(draft, verifier, name)?;
                 change(draft, &mut pending, at)?;
-                if pending.has_news_of_citations(checks) {
-                    draft.show(checks, &[&pending], |_| false)?;
-                    pending.record(draft, checks, note)?;
+                if pending.has_news_of_citations(draft) {
+                    draft.show(verifier, [&pending], false)?;
+                    pending.record(draft, verifier, &Reason::noting(note))?;
                 }
             }
             Ok(())
@@ -66,51 +68,81 @@ fn change_markers(
     Ok(transact(repo, false, plan)?.1)
 }
 
-fn citable<'a>(checks: &'a Checks<'a>, name: &str) -> Result<Pending<'a>> {
-    let before = checks.of(checks.verifier.ledger.require(name)?)?;
-    if before.fact.retired().is_some() {
-        return Err(
-            Error::new(format!("{name} is retired")).with_help(format!("git fact restore {name}"))
-        );
+fn citable<'a>(draft: &Draft, verifier: &'a Verifier<'a>, name: &str) -> Result<Pending<'a>> {
+    let before = verifier.named(name)?;
+    if before.retired.is_some() {
+        return Err(retired(name));
     }
     if let Content::Changed(_) = before.content {
         return Err(Error::new(format!(
             "the source of {name} has changed, so {} may no longer be its value",
             brief(&before.value)
         ))
-        .with_help(format!("first: git fact refresh {name}")));
+        .suggest("first", Command::refresh(name)));
     }
-    let mut pending = Pending::following(checks, before, Action::Cite)?;
-    pending.compute(checks)?;
+    let mut pending = Pending::following(draft, verifier, before, Action::Cite)?;
+    pending.compute(draft, verifier)?;
     Ok(pending)
 }
 
-/// Ends the citations, and takes the markers out of those documents that still have them.
-pub fn uncite(repo: &Repo, name: &str, docs: &[Str], note: Option<&str>) -> Result<Written> {
+/// Ends the citations, and takes the markers out of those documents that still have them. Given a
+/// line that has lost its marker, it ends only that one.
+pub fn uncite(repo: &Repo, name: &str, cites: &[Cite], reason: &Reason) -> Result<Written> {
     let plan = |draft: &mut Draft| {
-        draft.checking(|checks| {
-            let fact = checks.verifier.ledger.require(name)?;
-            let (recorded, cited) = (fact.citations(), checks.verifier.citations.of(name));
-            for doc in docs {
-                if cited.iter().any(|cited| cited.doc.path == doc) {
-                    draft.rewrite(doc, |text| Ok(marker::unwrap(doc, text, name)))?;
-                } else if !recorded.iter().any(|(known, _)| known == doc)
-                    && !cited_before(checks, name, doc)?
+        draft.checking(|verifier| {
+            let checked = verifier.named(name)?;
+            for Cite { doc, placement } in cites {
+                let marked: Vec<_> = checked
+                    .cited
+                    .iter()
+                    .filter(|cited| cited.doc.path == doc)
+                    .collect();
+                let mut losses: Vec<_> = checked
+                    .losses
+                    .iter()
+                    .filter(|loss| loss.doc == doc)
+                    .cloned()
+                    .collect();
+                if losses.is_empty() && (marked.is_empty() || placement.line.is_some()) {
+                    losses = verifier.last_losses(checked, doc)?;
+                }
+                let is_lost = |line| {
+                    losses
+                        .iter()
+                        .any(|loss| loss.passage().is_some_and(|it| it.line == line))
+                };
+                let unwraps = !marked.is_empty() && !placement.line.is_some_and(is_lost);
+                if !unwraps
+                    && losses.is_empty()
+                    && !checked
+                        .fact
+                        .attestations()
+                        .any(|it| it.used_in.contains(doc))
                 {
                     return Err(Error::new(format!("{} does not cite {name}", brief(doc)))
-                        .with_help(format!(
-                            "`git fact show {name}` lists the documents that do"
-                        )));
+                        .suggest(
+                            "see the documents that do",
+                            Command::Show { fact: name.into() },
+                        ));
                 }
-                draft.append(name, note, Op::Uncite { doc: doc.clone() })?;
+                draft.weaken(name, reason, Op::Uncite { doc: doc.clone() }, |work| {
+                    let was_lost = work.then.losses.iter().any(|loss| loss.doc == doc);
+                    let was_marked = work.then.cited.iter().any(|cited| cited.doc.path == doc);
+                    Ok(Carrier {
+                        traces: vec![
+                            verifier
+                                .view
+                                .unmarking(name, doc, unwraps, &losses, work.start)?,
+                        ],
+                        is_branch_work: unwraps || was_marked || !was_lost && !losses.is_empty(),
+                    })
+                })?;
+                if unwraps {
+                    draft.rewrite(doc, |text| Ok(marker::unwrap(doc, text, name)))?;
+                }
             }
             Ok(())
         })
     };
     Ok(transact(repo, false, plan)?.1)
-}
-
-/// `--base` misses a marker that no entry records, so its removal must be possible to record.
-fn cited_before(checks: &Checks, name: &str, doc: &str) -> Result<bool> {
-    checks.verifier.repo.ever_mentioned(name, doc)
 }

@@ -8,10 +8,12 @@ use foldhash::HashMap;
 use tempfile::{NamedTempFile, TempPath};
 
 use super::Draft;
+use crate::command::Command;
 use crate::error::Context;
 use crate::marker::{self, Figure, Update};
 use crate::repo::{DiskEncoding, Repo};
-use crate::text::{Text, brief, quoted, visible};
+use crate::text::{Text, brief, visible};
+use crate::verify::Finding;
 use crate::{Error, Result, Str};
 
 #[derive(Default)]
@@ -35,13 +37,28 @@ pub struct LineEdit {
 }
 
 /// Something that a write could not do alone.
-#[derive(Debug, Clone, PartialEq)]
-pub struct Attention {
-    pub fact: Str,
-    /// The document and line, if it is about a marker.
-    pub place: Option<(Str, u32)>,
-    pub message: String,
-    pub help: String,
+#[derive(Debug, Clone)]
+pub enum Attention {
+    /// `place` is the document and line, if it is about a marker.
+    Failed {
+        fact: Str,
+        place: Option<(Str, u32)>,
+        why: Error,
+    },
+    Found(Box<Finding>),
+}
+
+impl Attention {
+    /// The fact, and the marker if it is about one.
+    pub(super) fn subject(&self) -> (Option<Str>, Option<(Str, u32)>) {
+        match self {
+            Self::Failed { fact, place, .. } => (Some(fact.clone()), place.clone()),
+            Self::Found(it) => (
+                it.fact.clone(),
+                it.path.clone().zip(it.line).filter(|_| !it.makes_stale()),
+            ),
+        }
+    }
 }
 
 /// What a fact's markers are to show.
@@ -55,6 +72,15 @@ pub(super) struct Shown<'a> {
 }
 
 impl Draft<'_> {
+    /// Leaves something to a person.
+    pub(super) fn leave(&self, fact: &str, place: Option<(Str, u32)>, why: Error) {
+        self.attention.borrow_mut().push(Attention::Failed {
+            fact: fact.into(),
+            place,
+            why,
+        });
+    }
+
     /// Replaces the text of the document at `path` with what `change` makes of it.
     pub(super) fn rewrite(
         &self,
@@ -132,35 +158,30 @@ impl Draft<'_> {
                 left = mended.left;
                 Ok(mended.text)
             });
-            let mut attention = self.attention.borrow_mut();
-            if let Err(why) = done {
-                let help =
-                    crate::report::command::help(why.help()).unwrap_or("edit it by hand".into());
-                attention.push(Attention {
-                    fact: a_fact.into(),
-                    place: None,
-                    message: why.message().to_owned(),
-                    help,
-                });
-            }
-            attention.extend(left.into_iter().map(|left| {
-                let (name, typed) = (&left.name, self.repo.typed_path(doc));
-                let help = match facts.get(name.as_str()) {
-                    _ if left.open => format!(
-                        "read it, then: git fact cite --confirm {name} {}",
-                        visible(&quoted(&typed))
-                    ),
-                    Some(shown) if !shown.mend_spans => format!("git fact refresh {name}"),
-                    _ => "edit the span by hand".to_owned(),
-                };
-                let message = format!("{}:{}: {}", visible(doc), left.line, visible(&left.reason));
-                Attention {
-                    fact: left.name,
-                    place: Some((doc.into(), left.line)),
-                    message,
-                    help,
+            match done {
+                Err(why) if why.help().is_empty() => {
+                    self.leave(a_fact, None, why.with_help("edit it by hand"))
                 }
-            }));
+                Err(why) => self.leave(a_fact, None, why),
+                Ok(()) => {}
+            }
+            for left in left {
+                let (fact, typed) = (left.name.clone(), self.repo.typed_path(doc).into());
+                let why = Error::new(format!(
+                    "{}:{}: {}",
+                    visible(doc),
+                    left.line,
+                    visible(&left.reason)
+                ));
+                let why = match facts.get(fact.as_str()) {
+                    _ if left.open => {
+                        why.suggest("read it, then", Command::CiteConfirm { fact, doc: typed })
+                    }
+                    Some(shown) if !shown.mend_spans => why.suggest("", Command::refresh(&fact)),
+                    _ => why.with_help("edit the span by hand"),
+                };
+                self.leave(&left.name, Some((doc.into(), left.line)), why);
+            }
         }
         Ok(())
     }
@@ -213,7 +234,15 @@ impl Documents {
             let saved = beside.and_then(|beside| Ok(beside.persist(&target)?));
             saved
                 .context(|| format!("the ledger is written, but {} is not", brief(path)))
-                .map_err(|error| error.with_help("git fact refresh"))?;
+                .map_err(|error| {
+                    error.suggest(
+                        "",
+                        Command::Refresh {
+                            fact: None,
+                            flag: None,
+                        },
+                    )
+                })?;
         }
         Ok(())
     }

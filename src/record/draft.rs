@@ -3,16 +3,19 @@
 use std::cell::{OnceCell, RefCell};
 use std::fs::File;
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashMap;
 
+use super::Reason;
 use super::documents::{Attention, Documents, LineEdit};
 use crate::error::Context;
+use crate::expr::Value;
 use crate::ledger::notes::{self, NewLine};
-use crate::ledger::{self, Entry, Ledger, Op};
+use crate::ledger::{self, Entry, Op, Scope, Trace};
 use crate::policy::Policy;
 use crate::repo::{Oid, Repo, Signature, Snapshot};
 use crate::text::counted;
-use crate::verify::{Checks, Verifier};
+use crate::verify::{Verifier, View};
+use crate::workspace::{Checkout, Purpose, Workspace};
 use crate::{Error, Result, Str};
 
 const ATTEMPTS: usize = 50;
@@ -20,13 +23,15 @@ const ATTEMPTS: usize = 50;
 pub struct Draft<'r> {
     pub repo: &'r Repo,
     /// With the entries drafted up to the last [`Draft::settle`].
-    pub ledger: Ledger,
-    pub policy: Policy,
+    pub workspace: Workspace,
     /// The work tree, as it will be once the edits are saved.
     pub snapshot: Snapshot<'r>,
     pub by: Signature,
     pub(super) documents: RefCell<Documents>,
     pub(super) attention: RefCell<Vec<Attention>>,
+    /// The values that this write gives to facts that others may depend on.
+    pub(super) values: RefCell<HashMap<Str, Value>>,
+    checkout: OnceCell<Checkout>,
     /// Lower-case names in use, with their true spelling.
     pub(super) names: OnceCell<HashMap<String, Str>>,
     drafted: RefCell<Vec<(Entry, NewLine)>>,
@@ -46,6 +51,8 @@ pub struct Written {
     pub attention: Vec<Attention>,
     /// New files that a directory or glob would take in, and that were not counted.
     pub left_out: Vec<Str>,
+    /// Whether the team may have entries that the write did not see.
+    pub is_unfetched: bool,
 }
 
 /// Runs `plan` and stores what it drafted. `plan` runs again if another writer got there first.
@@ -63,7 +70,7 @@ pub fn transact<T>(
         if !draft.stage()? {
             continue;
         }
-        let tip = draft.ledger.local_tip;
+        let tip = draft.workspace.ledger.local_tip;
         if let Some(commit) = draft.commit(tip.as_slice())?
             && !repo.swap_ref(notes::LOCAL, tip, commit, &draft.by)?
         {
@@ -80,12 +87,13 @@ pub fn transact<T>(
 impl<'r> Draft<'r> {
     pub fn open(repo: &'r Repo) -> Result<Self> {
         let (by, lock) = (repo.signature()?, repo.lock_writers()?);
-        let ledger = Ledger::open_trusted(repo)?;
+        let workspace = Workspace::open(repo, Purpose::Write)?;
+        workspace.policy()?;
         Ok(Self {
             repo,
-            // A stored policy that this version cannot read must not stop anyone from replacing it.
-            policy: ledger.policy().or_else(|_| Policy::load(&[]))?,
-            ledger,
+            workspace,
+            values: RefCell::default(),
+            checkout: OnceCell::new(),
             snapshot: repo.snapshot_for_writing()?,
             by,
             documents: RefCell::default(),
@@ -106,21 +114,59 @@ impl<'r> Draft<'r> {
     }
 
     /// Lends `work` the facts as they stand in the work tree.
-    pub fn checking<T>(&self, work: impl for<'a> FnOnce(&'a Checks<'a>) -> Result<T>) -> Result<T> {
+    pub fn checking<T>(
+        &self,
+        work: impl for<'a> FnOnce(&'a Verifier<'a>) -> Result<T>,
+    ) -> Result<T> {
         self.repo.root()?;
-        let today = crate::verify::today().max(ledger::utc_day(self.by.when));
-        let verifier = Verifier::new(&self.ledger, &self.policy, &self.snapshot, today)?;
-        let checks = Checks::new(&verifier);
-        work(&checks)
+        let view = View::new(
+            &self.workspace.ledger,
+            self.policy(),
+            &self.snapshot,
+            self.today(),
+        )?;
+        work(&Verifier::new(&view))
+    }
+
+    pub(super) fn policy(&self) -> &Policy {
+        self.workspace
+            .policy()
+            .expect("it was read when the draft was opened")
+    }
+
+    pub(super) fn today(&self) -> jiff::civil::Date {
+        crate::verify::today().max(ledger::utc_day(self.by.when))
+    }
+
+    pub(super) fn checkout(&self) -> Result<&Checkout> {
+        match self.checkout.get() {
+            Some(known) => Ok(known),
+            None => Checkout::read(self.repo).map(|read| self.checkout.get_or_init(|| read)),
+        }
     }
 
     /// Drafts an entry that follows everything known of `name`.
     pub fn append(&self, name: &str, note: Option<&str>, op: Op) -> Result<()> {
+        self.append_carried(name, &Reason::noting(note), op, Vec::new())
+    }
+
+    pub(super) fn append_carried(
+        &self,
+        name: &str,
+        reason: &Reason,
+        op: Op,
+        carried_by: Vec<Trace>,
+    ) -> Result<()> {
+        let mut origin = self.checkout()?.origin.clone();
+        origin.scope = reason
+            .everywhere
+            .then_some(Scope::Everywhere)
+            .or(origin.scope);
         let (mut drafted, mut unsettled) = (self.drafted.borrow_mut(), self.unsettled.borrow_mut());
         let unsettled = unsettled.entry(name.into()).or_default();
         let heads = match unsettled.last() {
             Some(at) => vec![&drafted[*at].0],
-            None => ledger::heads(self.ledger.named(name)),
+            None => ledger::heads(self.workspace.ledger.named(name)),
         };
         let mut entry = Entry {
             id: Default::default(),
@@ -129,11 +175,17 @@ impl<'r> Draft<'r> {
             prev: heads.iter().map(|head| head.id).collect(),
             at: self.by.when,
             by: self.by.who.as_str().into(),
-            note: note.filter(|note| !note.trim().is_empty()).map(Str::from),
+            note: reason
+                .note
+                .as_deref()
+                .filter(|note| !note.trim().is_empty())
+                .map(Str::from),
             op,
+            origin,
+            carried_by,
             from_fork: false,
         };
-        super::screen::entry(&self.policy, &entry)?;
+        super::screen::entry(self.policy(), &entry)?;
         let line = NewLine::seal(self.repo, &mut entry)?;
         unsettled.push(drafted.len());
         drafted.push((entry, line));
@@ -143,43 +195,13 @@ impl<'r> Draft<'r> {
     /// Makes the drafted entries part of `ledger`.
     pub fn settle(&mut self) {
         let drafted = self.drafted.get_mut();
-        self.ledger.add(
+        self.workspace.ledger.add(
             self.unsettled
                 .get_mut()
                 .drain()
                 .flat_map(|(_, all)| all)
                 .map(|at| drafted[at].0.clone()),
         );
-    }
-
-    /// Gives `work` the items that depend on no other, then those that depend only on these, and
-    /// so on, each round seeing what the last one drafted.
-    pub(super) fn in_rounds<T>(
-        &mut self,
-        mut items: Vec<T>,
-        name_and_inputs: impl Fn(&T) -> (&str, &[Str]),
-        mut work: impl for<'a> FnMut(&Draft, &'a Checks<'a>, Vec<T>) -> Result<()>,
-    ) -> Result<()> {
-        while !items.is_empty() {
-            let open: HashSet<Str> = items
-                .iter()
-                .map(|item| name_and_inputs(item).0.into())
-                .collect();
-            let is_ready = |item: &mut T| {
-                !name_and_inputs(item)
-                    .1
-                    .iter()
-                    .any(|input| open.contains(input))
-            };
-            let mut ready: Vec<T> = items.extract_if(.., is_ready).collect();
-            if ready.is_empty() {
-                // A cycle, which `work` will come upon and report.
-                ready.append(&mut items);
-            }
-            self.checking(|checks| work(self, checks, ready))?;
-            self.settle();
-        }
-        Ok(())
     }
 
     /// Stores a commit of the drafted entries on `parents`, if there are any. No ref moves.
@@ -230,6 +252,7 @@ impl<'r> Draft<'r> {
             edits: self.documents.into_inner().edits(),
             attention: self.attention.into_inner(),
             left_out: self.snapshot.left_out(),
+            is_unfetched: self.workspace.is_unfetched,
         }
     }
 }

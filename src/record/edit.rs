@@ -1,16 +1,17 @@
 //! `edit`: changes how a fact is declared, and never renews it.
 
 use super::attest::Pending;
-use super::{Runner, Spec, Written, transact};
+use super::{Attention, Runner, Spec, Written, transact};
 use crate::ledger::{Action, Basis, Source, Watch};
 use crate::repo::Repo;
+use crate::verify::Problem;
 use crate::{Error, Result};
 
 pub fn edit(repo: &Repo, name: &str, spec: &Spec, runner: &Runner) -> Result<Written> {
     let plan = |draft: &mut super::Draft| {
-        draft.checking(|checks| {
-            let before = checks.of(checks.verifier.ledger.require(name)?)?;
-            let mut pending = Pending::following(checks, before, Action::Edit)?;
+        draft.checking(|verifier| {
+            let before = verifier.named(name)?;
+            let mut pending = Pending::following(draft, verifier, before, Action::Edit)?;
             let old = before.source();
             let source = match (
                 spec.source(draft, spec.selector.clone().flatten())?,
@@ -36,11 +37,18 @@ pub fn edit(repo: &Repo, name: &str, spec: &Spec, runner: &Runner) -> Result<Wri
                 (None, ..) => old.clone(),
             };
             let it = &mut pending.it;
-            if it.basis == Basis::Computed && !matches!(source, Source::Expression(_)) {
+            if old.is_expression() && !source.is_expression() {
                 (it.basis, it.inputs) = (Basis::Read, Vec::new());
             }
+            // Narrowing a claim keeps the claim. Only a selector that reads that very value takes it over.
             if it.basis == Basis::Asserted && matches!(spec.selector, Some(Some(_))) {
-                it.basis = Basis::Read;
+                let reading = verifier
+                    .view
+                    .sources
+                    .read(&draft.snapshot, &Watch::bare(source.clone()))?;
+                if reading.is_ok_and(|reading| reading.value.as_ref() == Some(&it.value)) {
+                    it.basis = Basis::Read;
+                }
             }
             // Naming the same source again must not vouch for content that nobody has looked at.
             let is_read = it.basis == Basis::Read && spec.value.is_none() && spec.run.is_none();
@@ -51,7 +59,7 @@ pub fn edit(repo: &Repo, name: &str, spec: &Spec, runner: &Runner) -> Result<Wri
             if reread {
                 (it.watch, pending.intact) = (Watch::bare(source), false);
             }
-            spec.apply(draft, checks, &mut pending, runner, reread)?;
+            spec.apply(draft, verifier, &mut pending, runner, reread)?;
             // Nor must naming another: a claim that was stale stays so until it is verified again.
             let is_unchecked = pending.it.basis != Basis::Read && spec.run.is_none();
             let is_stale = !was_intact && verified.source.path().is_some();
@@ -64,9 +72,19 @@ pub fn edit(repo: &Repo, name: &str, spec: &Spec, runner: &Runner) -> Result<Wri
             }
             let changed = pending.it.value != before.value;
             if changed || !before.unsettled {
-                draft.show(checks, &[&pending], |_| changed)?;
+                draft.show(verifier, [&pending], changed)?;
             }
-            pending.record(draft, checks, spec.note.as_deref())
+            if spec.ttl_days.is_some() && spec.run.is_none() {
+                let expired = before
+                    .findings
+                    .iter()
+                    .filter(|it| matches!(it.problem, Problem::Expired { .. }));
+                draft
+                    .attention
+                    .borrow_mut()
+                    .extend(expired.map(|it| Attention::Found(it.clone().into())));
+            }
+            pending.record(draft, verifier, &spec.reason)
         })
     };
     Ok(transact(repo, false, plan)?.1)

@@ -1,7 +1,7 @@
 //! What became of a source since it was attested: its diff, its commits, and where watched lines went.
 
 use crate::command::{Command, RefreshFlag};
-use crate::ledger::{Attested, Source};
+use crate::ledger::{Claim, Source};
 use crate::repo::{Pathspec, Snapshot};
 use crate::select::{FILE_LIMIT, Selector};
 use crate::text::{Text, brief};
@@ -11,7 +11,7 @@ use crate::{Error, Result, diff};
 const MOST_LINES: usize = 120;
 
 /// The attested and the present text of a file, if this clone has both.
-fn versions(snapshot: &Snapshot, attested: Attested) -> Result<Option<[String; 2]>> {
+fn versions(snapshot: &Snapshot, attested: Claim) -> Result<Option<[String; 2]>> {
     let (repo, Source::File { path, .. }) = (snapshot.repo, attested.source()) else {
         return Ok(None);
     };
@@ -33,7 +33,7 @@ fn versions(snapshot: &Snapshot, attested: Attested) -> Result<Option<[String; 2
 
 /// The refusal to renew an asserted fact unseen, with what a person needs to judge it.
 pub fn case_for_review(snapshot: &Snapshot, checked: &Checked) -> Result<Error> {
-    let (name, attested) = (checked.name(), checked.attested);
+    let (name, attested) = (checked.name(), checked.claim);
     let mut text = format!(
         "{name} has no selector or command to renew it with, so only a person can\n\nclaim:  {}",
         brief(&attested.value)
@@ -56,7 +56,7 @@ pub fn case_for_review(snapshot: &Snapshot, checked: &Checked) -> Result<Error> 
     if let Some(files) = files {
         // Failures leave these out: the refusal stands without them.
         let repo = snapshot.repo;
-        let diff = match (versions(snapshot, attested)?, attested.head) {
+        let diff = match (versions(snapshot, attested)?, attested.entry.origin.head) {
             (Some([old, new]), _) => diff::unified(&old, &new),
             (None, Some(head)) => repo.diff_since(head, files).unwrap_or_default(),
             (None, None) => String::new(),
@@ -89,7 +89,7 @@ pub fn case_for_review(snapshot: &Snapshot, checked: &Checked) -> Result<Error> 
 }
 
 /// Where the watched lines stand now that they have changed, told from a diff of their file.
-pub fn changed_lines(snapshot: &Snapshot, attested: Attested) -> Result<Option<Selector>> {
+pub fn changed_lines(snapshot: &Snapshot, attested: Claim) -> Result<Option<Selector>> {
     let (Some(Selector::Lines { start, end }), Some([old, new])) =
         (attested.source().selector(), versions(snapshot, attested)?)
     else {

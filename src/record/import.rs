@@ -5,14 +5,17 @@ use jiff::Timestamp;
 
 use super::attest::Pending;
 use super::item::{self, Item};
-use super::{Draft, Written, screen, set_policy, source, transact, ttl};
+use super::{Draft, Reason, Written, screen, source, transact, ttl};
+use crate::command::Command;
 use crate::digest::{Digest, Sha256};
 use crate::expr::Expr;
-use crate::ledger::{Action, Attestation, Basis, Fact, Source, State, Watch};
+use crate::ledger::{
+    Action, Attestation, Basis, BasisKind, Fact, Op, POLICY, Source, State, Watch,
+};
 use crate::progress::Stage;
 use crate::repo::Repo;
 use crate::text::brief;
-use crate::verify::{Checks, markers_in};
+use crate::verify::{Verifier, View, inputs_first, page};
 use crate::{Error, Result, Str};
 
 #[derive(Debug, Default)]
@@ -34,7 +37,7 @@ impl Job<'_> {
     }
 }
 
-pub fn import(repo: &Repo, text: &str) -> Result<Imported> {
+pub fn import(repo: &Repo, text: &str, reason: &Reason) -> Result<Imported> {
     let items = item::parse(text)?;
     let plan = |draft: &mut Draft| {
         let (mut jobs, mut lines) = (Vec::new(), HashMap::default());
@@ -65,11 +68,7 @@ pub fn import(repo: &Repo, text: &str) -> Result<Imported> {
             }
             jobs.push(job);
         }
-        draft.in_rounds(
-            jobs,
-            |job| (&job.item.id, &job.inputs),
-            |draft, checks, jobs| round(draft, checks, &jobs),
-        )?;
+        draft.checking(|verifier| take_all(draft, verifier, &jobs, reason))?;
         add_traps(draft, &items.traps)
     };
     Ok(Imported {
@@ -78,20 +77,40 @@ pub fn import(repo: &Repo, text: &str) -> Result<Imported> {
     })
 }
 
-fn round<'a>(draft: &Draft, checks: &'a Checks<'a>, jobs: &[Job]) -> Result<()> {
+fn take_all<'a>(
+    draft: &Draft,
+    verifier: &'a Verifier<'a>,
+    jobs: &[Job],
+    reason: &Reason,
+) -> Result<()> {
     let (repo, snapshot) = (draft.repo, &draft.snapshot);
     let watches = crate::parallel::map(jobs, |job| {
         watch_of(repo, snapshot, job.item).map_err(|why| job.blame(why))
     })?;
-    checks
-        .verifier
+    verifier
+        .view
         .sources
         .prepare(snapshot, &watches.iter().collect::<Vec<_>>())?;
     let stage = Stage::new("importing facts", jobs.len());
-    jobs.iter().zip(watches).try_for_each(|(job, watch)| {
-        stage.tick();
-        take_in(draft, checks, job, watch).map_err(|why| job.blame(why))
-    })
+    let places: HashMap<&str, usize> = jobs
+        .iter()
+        .map(|job| job.item.id.as_str())
+        .zip(0..)
+        .collect();
+    let inputs = |at: usize| {
+        Ok(jobs[at]
+            .inputs
+            .iter()
+            .filter_map(|name| places.get(name.as_str()).copied())
+            .collect())
+    };
+    inputs_first(0..jobs.len(), inputs)?
+        .into_iter()
+        .try_for_each(|at| {
+            stage.tick();
+            take_in(draft, verifier, &jobs[at], watches[at].clone(), reason)
+                .map_err(|why| jobs[at].blame(why))
+        })
 }
 
 /// The item's source, with whichever hashes it gives.
@@ -133,17 +152,23 @@ fn watch_of(repo: &Repo, snapshot: &crate::repo::Snapshot, item: &Item) -> Resul
     })
 }
 
-fn take_in<'a>(draft: &Draft, checks: &'a Checks<'a>, job: &Job, watch: Watch) -> Result<()> {
-    let (item, known) = (job.item, checks.verifier.ledger.fact(&job.item.id));
+fn take_in<'a>(
+    draft: &Draft,
+    verifier: &'a Verifier<'a>,
+    job: &Job,
+    watch: Watch,
+    reason: &Reason,
+) -> Result<()> {
+    let (item, known) = (job.item, verifier.view.ledger.fact(&job.item.id));
     let mut pending = Pending::new(draft, &item.id, Action::Import, watch.source.clone());
     let it = &mut pending.it;
-    (it.watch, it.run, it.target, it.estimate, it.ttl_days) = (
-        watch,
-        item.run.clone(),
-        item.target.clone(),
-        item.estimate,
-        item.ttl_days,
-    );
+    (it.watch, it.estimate, it.ttl_days) = (watch, item.estimate, item.ttl_days);
+    if item.run.is_some() || item.basis == Some(BasisKind::Measured) {
+        it.basis = Basis::Measured {
+            run: item.run.clone(),
+            target: item.target.clone(),
+        };
+    }
     it.method = item
         .method
         .clone()
@@ -151,7 +176,7 @@ fn take_in<'a>(draft: &Draft, checks: &'a Checks<'a>, job: &Job, watch: Watch) -
     match &item.verified_at {
         Some(time) => it.verified_at = parse_time(time)?,
         None => {
-            screen::methods(&draft.policy, &item.id, it)?;
+            screen::methods(draft.policy(), &item.id, it)?;
             it.ttl_days =
                 it.ttl_days
                     .or(matches!(it.watch.source, Source::External(_))
@@ -159,39 +184,46 @@ fn take_in<'a>(draft: &Draft, checks: &'a Checks<'a>, job: &Job, watch: Watch) -
         }
     }
     if item.expr.is_some() {
-        pending.compute(checks)?;
+        pending.compute(draft, verifier)?;
         item.verified_at
             .as_ref()
             .map_or_else(|| pending.refuse_if_false(), |_| Ok(()))?;
     } else {
-        take_value(checks, item, &mut pending)?;
-        pending.depend_on(checks, &job.inputs)?;
+        take_value(verifier, item, &mut pending)?;
+        pending.depend_on(draft, verifier, &job.inputs)?;
         for (name, value) in &mut pending.it.inputs {
             *value = item.inputs.get(name).unwrap_or(value).clone();
         }
     }
     for doc in &item.used_in {
         let doc = draft.repo.stored_path_from_root(doc)?;
-        if !has_marker(checks, &item.id, &doc)? {
+        if !has_marker(verifier, &item.id, &doc)? {
             pending.it.unmarked.push(doc.clone());
         }
         pending.named.push(doc);
     }
     match known {
         Some(fact) if is_known(fact, &pending, item.verified_at.is_some()) => return Ok(()),
-        Some(fact) if fact.first().action == Action::Import && fact.retired().is_none() => {
-            let before = checks.of(fact)?;
-            (pending.it.from, pending.before) = (Some(before.attested.entry.id), Some(before));
+        Some(fact)
+            if fact.first().action == Action::Import && verifier.of(fact)?.retired.is_none() =>
+        {
+            pending.follow(verifier.of(fact)?)
         }
         _ => draft.claim(&item.id, Action::Import)?,
     }
-    pending.record(draft, checks, item.note.as_deref())
+    draft.plan(&pending);
+    let note = item
+        .note
+        .as_deref()
+        .or(reason.note.as_deref())
+        .map(str::to_owned);
+    pending.record(draft, verifier, &Reason { note, ..*reason })
 }
 
-fn take_value(checks: &Checks, item: &Item, pending: &mut Pending) -> Result<()> {
+fn take_value(verifier: &Verifier, item: &Item, pending: &mut Pending) -> Result<()> {
     let (sources, snapshot, it) = (
-        &checks.verifier.sources,
-        checks.verifier.snapshot,
+        &verifier.view.sources,
+        verifier.view.snapshot,
         &mut pending.it,
     );
     let (given, kept, hashed) = (
@@ -205,8 +237,8 @@ fn take_value(checks: &Checks, item: &Item, pending: &mut Pending) -> Result<()>
         .and_then(|reading| reading.value);
     let is_as_read = given.is_some() && given == now;
     it.basis = match item.basis {
-        _ if it.run.is_some() || item.basis == Some(Basis::Measured) => Basis::Measured,
-        Some(Basis::Read) if it.watch.source.selector().is_some() => Basis::Read,
+        _ if it.basis.kind() == BasisKind::Measured => it.basis.clone(),
+        Some(BasisKind::Read) if it.watch.source.selector().is_some() => Basis::Read,
         None if given.is_none() || is_as_read => Basis::Read,
         _ => Basis::Asserted,
     };
@@ -239,7 +271,7 @@ fn take_value(checks: &Checks, item: &Item, pending: &mut Pending) -> Result<()>
         !kept || is_as_read
     };
     if is_current && it.watch.source.path().is_some() || !kept && !hashed {
-        pending.read(checks)
+        pending.read(verifier)
     } else {
         Ok(())
     }
@@ -265,21 +297,16 @@ fn parse_time(text: &str) -> Result<Timestamp> {
     })
 }
 
-fn has_marker(checks: &Checks, name: &str, doc: &str) -> Result<bool> {
-    let verifier = checks.verifier;
-    if verifier.citations.doc(doc).is_some() {
-        return Ok(verifier
-            .citations
-            .of(name)
-            .iter()
-            .any(|cited| cited.doc.path == doc));
+fn has_marker(verifier: &Verifier, name: &str, doc: &str) -> Result<bool> {
+    let View {
+        citations,
+        snapshot,
+        ..
+    } = verifier.view;
+    match citations.doc(doc) {
+        Some(_) => Ok(citations.of(name).iter().any(|cited| cited.doc.path == doc)),
+        None => Ok(!page(snapshot, doc, name, &[])?.marked.is_empty()),
     }
-    let Some(node) = verifier.snapshot.get(doc)?.filter(|node| node.is_file()) else {
-        return Ok(false);
-    };
-    Ok(markers_in(doc, &verifier.repo.read_document(node.id)?)
-        .iter()
-        .any(|marker| marker.name == name))
 }
 
 /// Whether some attestation says all that the item says. The content is left out for an item that
@@ -288,10 +315,10 @@ fn is_known(fact: Fact, pending: &Pending, kept: bool) -> bool {
     fn claim(it: &Attestation) -> impl PartialEq {
         let inputs: Vec<_> = it.inputs.iter().map(|(name, _)| name).collect();
         (
-            (it.basis != Basis::Computed).then_some(&it.value),
+            (!it.watch.source.is_expression()).then_some(&it.value),
             &it.watch.source,
             &it.method,
-            &it.run,
+            it.basis.run(),
             it.ttl_days,
             it.estimate,
             inputs,
@@ -306,7 +333,7 @@ fn is_known(fact: Fact, pending: &Pending, kept: bool) -> bool {
 }
 
 fn add_traps(draft: &Draft, traps: &[String]) -> Result<()> {
-    let policies = draft.ledger.policies();
+    let policies = draft.workspace.ledger.policies();
     let mut text = policies
         .first()
         .map_or(String::new(), |(_, text)| (*text).to_owned());
@@ -327,10 +354,18 @@ fn add_traps(draft: &Draft, traps: &[String]) -> Result<()> {
     }
     match policies.len() {
         _ if text.len() == length => Ok(()),
-        0 | 1 => set_policy(draft, &text, Some("traps from an import")),
+        0 | 1 => {
+            // More traps only make the policy stricter, so they need no particular branch.
+            crate::policy::Policy::check(&text)?;
+            draft.append(
+                POLICY,
+                Some("traps from an import"),
+                Op::Policy { text: text.into() },
+            )
+        }
         _ => Err(
             Error::new("the traps cannot be added while the policy is in conflict")
-                .with_help("git fact policy edit"),
+                .suggest("", Command::PolicyEdit),
         ),
     }
 }

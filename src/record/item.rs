@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
 use crate::command::Command;
-use crate::ledger::{Basis, Source};
+use crate::ledger::{BasisKind, Source};
 use crate::select::Selector;
 use crate::text::{brief, line_of};
 use crate::verify::Checked;
@@ -20,7 +20,7 @@ pub struct Item {
     #[serde(skip_serializing_if = "Option::is_none")]
     value: Option<Box<RawValue>>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub basis: Option<Basis>,
+    pub basis: Option<BasisKind>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub source: Option<Str>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -188,7 +188,9 @@ impl Item {
 
 impl From<&Checked<'_>> for Item {
     fn from(checked: &Checked) -> Self {
-        let it = checked.attested;
+        let it = checked.claim;
+        // The value is the source's own, which the recorded hashes are not of.
+        let is_recorded = !matches!(checked.content, crate::verify::Content::Unrecorded(_));
         let (source, expr) = match checked.source() {
             Source::Expression(text) => (None, Some(text.clone())),
             Source::Glob(glob) => (Some(glob.clone()), None),
@@ -197,16 +199,24 @@ impl From<&Checked<'_>> for Item {
         let item = Self {
             id: checked.name().into(),
             value: serde_json::value::to_raw_value(&checked.value).ok(),
-            basis: Some(it.basis),
+            basis: Some(it.basis.kind()),
             source,
-            source_hash: it.watch.checksum.map(|sum| sum.to_string()),
-            watched: it.watch.picked.map(|digest| digest.to_string()),
+            source_hash: it
+                .watch
+                .checksum
+                .filter(|_| is_recorded)
+                .map(|sum| sum.to_string()),
+            watched: it
+                .watch
+                .picked
+                .filter(|_| is_recorded)
+                .map(|digest| digest.to_string()),
             method: it.method.clone(),
-            run: it.run.clone(),
-            target: it.target.clone(),
-            estimate: it.estimate,
+            run: it.basis.run().cloned(),
+            target: it.basis.target().cloned(),
+            estimate: checked.declared.estimate,
             verified_at: Some(it.verified_at.to_string()),
-            ttl_days: it.ttl_days,
+            ttl_days: checked.declared.ttl_days,
             inputs: it
                 .inputs
                 .iter()

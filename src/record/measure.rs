@@ -53,19 +53,21 @@ impl<'a> Runner<'a> {
         it: &mut Attestation,
         known: Option<&Attestation>,
     ) -> Result<()> {
-        let Some(command) = &it.run else {
+        let Some(command) = it.basis.run().cloned() else {
             return Ok(());
         };
+        let command = &command;
         let target = database::fingerprint(name, command, &|variable| std::env::var(variable).ok());
-        if let Some(known) = known.filter(|known| known.target != target && !self.retarget)
-            && (known.target.is_some() || database::is_about_one(name, command))
+        if let Some(known) =
+            known.filter(|known| known.basis.target() != target.as_ref() && !self.retarget)
+            && (known.basis.target().is_some() || database::is_about_one(name, command))
         {
             let shown = |target: &Option<Str>| {
                 target
                     .as_deref()
                     .map_or("none".into(), |target| visible(target).into_owned())
             };
-            let (was, is) = (shown(&known.target), shown(&target));
+            let (was, is) = (shown(&known.basis.target().cloned()), shown(&target));
             return Err(Error::new(format!("{name} was measured against another database: its fingerprint was {was}, and here it is {is}"))
                 .with_help("point the environment at the same one")
                 .suggest("accept this one", Command::refresh_with(name, RefreshFlag::Retarget)));
@@ -81,11 +83,11 @@ impl<'a> Runner<'a> {
             });
             self.results.borrow_mut().insert(key, result);
         }
-        (it.value, it.basis, it.target) = (
-            self.results.borrow()[&key].clone()?,
-            Basis::Measured,
+        it.value = self.results.borrow()[&key].clone()?;
+        it.basis = Basis::Measured {
+            run: Some(command.clone()),
             target,
-        );
+        };
         Ok(())
     }
 }

@@ -19,6 +19,7 @@ mod retire;
 mod screen;
 mod source;
 pub mod ttl;
+mod weakening;
 
 pub use add::{Spec, add, plan_add, series_of};
 pub use cite::{Cite, cite, cite_each, confirm, uncite};
@@ -30,3 +31,4 @@ pub use measure::{Approver, DEFAULT_TIMEOUT, Runner};
 pub use observed::{Observation, observe};
 pub use refresh::{Refresh, Renewal, refresh};
 pub use retire::{restore, retire, set_aside, set_policy};
+pub use weakening::Reason;

@@ -1,10 +1,10 @@
 //! Values that `git fact` has measured by itself, kept as external facts.
 
 use super::attest::Pending;
-use super::{Draft, Written, transact, ttl};
+use super::{Draft, Reason, Written, transact, ttl};
 use crate::ledger::{Action, Basis, Source};
 use crate::repo::Repo;
-use crate::verify::Checks;
+use crate::verify::Verifier;
 use crate::{Error, Result};
 
 #[derive(Debug, Clone)]
@@ -19,14 +19,16 @@ pub struct Observation {
 /// Adds or renews each fact in one write, and mends the documents that cite them.
 pub fn observe(repo: &Repo, observations: &[Observation]) -> Result<Written> {
     let plan = |draft: &mut Draft| {
-        draft.checking(|checks| {
-            let planned = observations.iter().map(|seen| pending(draft, checks, seen));
+        draft.checking(|verifier| {
+            let planned = observations
+                .iter()
+                .map(|seen| pending(draft, verifier, seen));
             let planned: Vec<_> = planned
                 .filter_map(Result::transpose)
                 .collect::<Result<_>>()?;
-            draft.show(checks, &planned.iter().collect::<Vec<_>>(), |_| true)?;
+            draft.show(verifier, &planned, true)?;
             let mut planned = planned.into_iter();
-            planned.try_for_each(|pending| pending.record(draft, checks, None))
+            planned.try_for_each(|pending| pending.record(draft, verifier, &Reason::default()))
         })
     };
     Ok(transact(repo, false, plan)?.1)
@@ -35,18 +37,18 @@ pub fn observe(repo: &Repo, observations: &[Observation]) -> Result<Written> {
 /// `None` for a fact that someone retired.
 fn pending<'a>(
     draft: &Draft,
-    checks: &'a Checks<'a>,
+    verifier: &'a Verifier<'a>,
     seen: &Observation,
 ) -> Result<Option<Pending<'a>>> {
     let (name, source) = (&seen.name, Source::External(seen.label.into()));
-    let mut pending = match checks.verifier.ledger.fact(name) {
+    let mut pending = match verifier.view.ledger.fact(name) {
         None => {
             draft.claim(name, Action::Add)?;
             Pending::new(draft, name, Action::Add, source)
         }
-        Some(fact) if fact.retired().is_some() => return Ok(None),
+        Some(fact) if verifier.of(fact)?.retired.is_some() => return Ok(None),
         Some(fact) if *fact.latest().source() == source => {
-            Pending::following(checks, checks.of(fact)?, Action::Refresh)?
+            Pending::following(draft, verifier, verifier.of(fact)?, Action::Refresh)?
         }
         Some(_) => {
             return Err(Error::new(format!("{name} is a fact with another source"))
@@ -58,8 +60,14 @@ fn pending<'a>(
         seen.value.as_str().into(),
         Some(seen.method.as_str().into()),
     );
-    (it.basis, it.run, it.verified_at) = (Basis::Measured, None, draft.by.when);
+    (it.basis, it.verified_at) = (
+        Basis::Measured {
+            run: None,
+            target: None,
+        },
+        draft.by.when,
+    );
     it.ttl_days.get_or_insert(ttl::EXTERNAL_DEFAULT);
-    pending.read(checks)?;
+    pending.read(verifier)?;
     Ok(Some(pending))
 }

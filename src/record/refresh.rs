@@ -1,14 +1,17 @@
-//! `refresh`: verifies facts again, and mends their documents.
+//! `refresh`: verifies facts again, and brings their documents up to date.
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 
-use super::attest::Pending;
-use super::{Attention, Draft, Runner, Written, evidence, screen, transact};
-use crate::ledger::{Action, Basis, Ledger, Source, Watch, utc_day};
+use super::attest::{Pending, retired};
+use super::{Attention, Draft, Reason, Runner, Written, evidence, screen, transact};
+use crate::command::{Command, RefreshFlag, Setting};
+use crate::error::ErrorKind;
+use crate::ledger::{Action, Basis, BasisKind, Fact, Ledger, Source, Watch, utc_day};
+use crate::marker::{Kind, Verdict};
 use crate::progress::Stage;
 use crate::repo::Repo;
 use crate::select::Selector;
-use crate::verify::{Checked, Checks, Content, Rule, Severity, Status};
+use crate::verify::{Checked, Content, Severity, Status, Verifier, inputs_first};
 use crate::{Error, Result, Str};
 
 #[derive(Debug, Clone, Default)]
@@ -27,210 +30,191 @@ pub enum Renewal {
     Confirm,
 }
 
-struct Job {
-    name: Str,
-    inputs: Vec<Str>,
-    /// Whether the user asked for this very fact, so that failing at it fails the command.
-    named: bool,
-}
-
 pub fn refresh(repo: &Repo, request: &Refresh, runner: &Runner) -> Result<Written> {
     let plan = |draft: &mut Draft| {
-        let jobs = jobs(&draft.ledger, request)?;
-        let names: Vec<Str> = jobs.iter().map(|job| job.name.clone()).collect();
-        draft.in_rounds(
-            jobs,
-            |job| (&job.name, &job.inputs),
-            |draft, checks, jobs| round(draft, checks, &jobs, request, runner),
-        )?;
-        draft.checking(|checks| what_is_left(draft, checks, &names))
+        let names = draft.checking(|verifier| renew_all(draft, verifier, request, runner))?;
+        draft.settle();
+        draft.checking(|verifier| what_is_left(draft, verifier, &names))
     };
     Ok(transact(repo, request.dry_run, plan)?.1)
 }
 
-/// The facts asked for, and those computed from them, whose documents must follow.
-fn jobs(ledger: &Ledger, request: &Refresh) -> Result<Vec<Job>> {
-    let mut facts = ledger.select(&request.names)?;
-    if request.renewal.is_some() && (facts.len() != 1 || request.names.is_empty()) {
-        return Err(Error::new("--value and --confirm renew one fact at a time")
-            .with_help("git fact refresh NAME --value NEW"));
-    }
-    let named = if request.names.is_empty() {
-        0
-    } else {
-        facts.len()
-    };
-    let mut chosen: HashSet<&str> = facts.iter().map(|fact| fact.name()).collect();
-    let mut computed: Vec<_> = ledger
-        .facts()
-        .filter(|fact| fact.latest().basis == Basis::Computed && !chosen.contains(fact.name()))
-        .collect();
-    loop {
-        let known = facts.len();
-        facts.extend(computed.extract_if(.., |fact| {
-            fact.latest()
+/// `facts`, and those computed from them, whose documents must follow.
+fn with_dependents<'a>(ledger: &'a Ledger, facts: &[Fact<'a>]) -> Result<Vec<Fact<'a>>> {
+    let mut dependents: HashMap<&str, Vec<&str>> = HashMap::default();
+    for fact in ledger.facts() {
+        for claim in fact
+            .attestations()
+            .filter(|claim| claim.source().is_expression())
+        {
+            claim
+                .get()
                 .inputs
                 .iter()
-                .any(|(input, _)| chosen.contains(input.as_str()))
-        }));
-        chosen.extend(facts[known..].iter().map(|fact| fact.name()));
-        if facts.len() == known {
-            break;
+                .for_each(|(input, _)| dependents.entry(input).or_default().push(fact.name()));
         }
     }
-    let jobs = facts.iter().enumerate().map(|(at, fact)| Job {
-        name: fact.name().into(),
-        inputs: fact
-            .latest()
-            .inputs
-            .iter()
-            .map(|(input, _)| input.clone())
-            .collect(),
-        named: at < named,
-    });
-    Ok(jobs.collect())
+    let mut names = inputs_first(facts.iter().map(|fact| fact.name()), |name| {
+        Ok(dependents.remove(name).unwrap_or_default())
+    })?;
+    names.sort_unstable();
+    Ok(names
+        .into_iter()
+        .filter_map(|name| ledger.fact(name))
+        .collect())
 }
 
-fn round<'a>(
+/// Returns the names of the facts that it looked at.
+fn renew_all<'a>(
     draft: &Draft,
-    checks: &'a Checks<'a>,
-    jobs: &[Job],
+    verifier: &'a Verifier<'a>,
     request: &Refresh,
     runner: &Runner,
-) -> Result<()> {
-    let facts: Vec<_> = jobs
+) -> Result<Vec<Str>> {
+    let asked = verifier.view.ledger.select(&request.names)?;
+    if request.renewal.is_some() && (asked.len() != 1 || request.names.is_empty()) {
+        return Err(Error::new("--value and --confirm renew one fact at a time")
+            .suggest("", Command::refresh_with("NAME", RefreshFlag::Value)));
+    }
+    // Failing at a fact that the user named fails the command.
+    let named: HashSet<&str> = asked
         .iter()
-        .filter_map(|job| checks.verifier.ledger.fact(&job.name))
+        .map(|fact| fact.name())
+        .filter(|_| !request.names.is_empty())
         .collect();
-    checks.live(&facts)?;
+    let facts = with_dependents(verifier.view.ledger, &asked)?;
+    let chosen: HashSet<&str> = facts.iter().map(|fact| fact.name()).collect();
+    verifier.live(&facts)?;
+    let inputs = |name| {
+        let inputs = verifier.named(name)?.claim.get().inputs.iter();
+        Ok(inputs
+            .map(|(name, _)| name.as_str())
+            .filter(|name| chosen.contains(name))
+            .collect())
+    };
     let mut planned = Vec::new();
-    for (job, fact) in jobs.iter().zip(facts) {
-        let before = checks.of(fact)?;
-        if before.is_gone() && job.named {
-            return Err(Error::new(format!("{} is retired", job.name))
-                .with_help(format!("git fact restore {}", job.name)));
+    for name in inputs_first(facts.iter().map(|fact| fact.name()), inputs)? {
+        let (before, is_named) = (verifier.named(name)?, named.contains(name));
+        if before.is_gone() && is_named {
+            return Err(retired(name));
         }
-        if !job.named && (before.is_gone() || before.status == Status::Elsewhere) {
+        if !is_named && (before.is_gone() || before.status == Status::Elsewhere) {
             continue;
         }
-        let renewal = request.renewal.as_ref().filter(|_| job.named);
-        match renew(draft, checks, before, renewal, job.named, runner) {
-            Ok(pending) => planned.extend(pending.map(|pending| (job.named, pending))),
-            Err(why) if job.named => return Err(why),
-            Err(why) => draft.attention.borrow_mut().push(Attention {
-                fact: job.name.clone(),
-                place: None,
-                message: why.message().to_owned(),
-                help: crate::report::command::help(why.help())
-                    .unwrap_or_else(|| format!("git fact refresh {}", job.name)),
-            }),
+        match renew(
+            draft,
+            verifier,
+            before,
+            request.renewal.as_ref().filter(|_| is_named),
+            is_named,
+            runner,
+        ) {
+            Ok(pending) => planned.extend(pending.inspect(|pending| draft.plan(pending))),
+            Err(why) if is_named => return Err(why),
+            Err(why) if why.help().is_empty() => {
+                draft.leave(name, None, why.suggest("", Command::refresh(name)))
+            }
+            Err(why) => draft.leave(name, None, why),
         }
     }
-    draft.show(
-        checks,
-        &planned
-            .iter()
-            .map(|(_, pending)| pending)
-            .collect::<Vec<_>>(),
-        |_| true,
-    )?;
-    let stage = Stage::new("recording facts", planned.len());
-    for (named, pending) in planned {
+    draft.show(verifier, &planned, true)?;
+    let (stage, reason) = (
+        Stage::new("recording facts", planned.len()),
+        Reason::noting(request.note.as_deref()),
+    );
+    for pending in planned {
         stage.tick();
         let is_renewal = matches!(pending.it.action, Action::Refresh | Action::Confirm);
-        if named && is_renewal
-            || is_news(&pending, is_renewal)
-            || pending.has_news_of_citations(checks)
+        if is_renewal && named.contains(pending.name.as_str())
+            || is_news(&pending, is_renewal, draft)
+            || pending.has_news_of_citations(draft)
         {
-            pending.record(draft, checks, request.note.as_deref())?;
+            pending.record(draft, verifier, &reason)?;
         }
     }
-    Ok(())
+    Ok(facts.iter().map(|fact| fact.name().into()).collect())
 }
 
 /// An entry that says nothing new is not written, or each `refresh` would add a line for every fact.
-fn is_news(pending: &Pending, is_renewal: bool) -> bool {
+fn is_news(pending: &Pending, is_renewal: bool, draft: &Draft) -> bool {
     let Some(before) = pending.before else {
         return true;
     };
-    let (it, known) = (&pending.it, before.attested);
-    if it.basis == Basis::Computed && it.ttl_days.is_none() {
-        // Only so that a span can be told to hold a former value.
-        return it.value != known.value && !before.cited.is_empty();
+    let (it, known) = (&pending.it, before.claim);
+    if it.watch.source.is_expression() && it.ttl_days.is_none() {
+        // So that a span can be told to hold a former value, and a `matches` to have stopped finding anything.
+        return it.value != known.value && !before.cited.is_empty()
+            || it.basis.matched().len() > known.basis.matched().len();
     }
-    let settles = before.findings.iter().any(|finding| {
-        matches!(
-            finding.rule,
-            Rule::Expired | Rule::Conflict | Rule::Superseded
-        )
-    });
-    let extends = it.ttl_days.is_some() && known.verified_on() < utc_day(it.verified_at);
+    let is_due = before
+        .fresh_through()
+        .is_some_and(|last| last < draft.today() || known.verified_on() != utc_day(it.verified_at));
+    let settles = is_due
+        || before.rival.is_some()
+        || before.declared.rival.is_some()
+        || before.later.is_some();
+    let differs = (&it.value, &it.inputs, it.basis.target())
+        != (&known.value, &known.inputs, known.basis.target());
     !matches!(before.content, Content::Intact)
-        || is_renewal
-            && (settles
-                || extends
-                || (&it.value, &it.inputs, &it.target)
-                    != (&known.value, &known.inputs, &known.target))
+        || before.renamed_to.is_some()
+        || is_renewal && (settles || differs)
 }
 
 /// `None` where there is nothing that `refresh` may do, and the fact's findings will say why.
 fn renew<'a>(
     draft: &Draft,
-    checks: &'a Checks<'a>,
+    verifier: &'a Verifier<'a>,
     before: &'a Checked<'a>,
     renewal: Option<&Renewal>,
-    named: bool,
+    is_named: bool,
     runner: &Runner,
 ) -> Result<Option<Pending<'a>>> {
-    let (name, known) = (before.name(), before.attested);
-    let by_hand =
-        known.basis == Basis::Asserted || known.basis == Basis::Measured && known.run.is_none();
-    if renewal.is_some() && !by_hand {
+    let (name, known) = (before.name(), before.claim);
+    if renewal.is_some() && !known.is_by_hand() {
         return Err(Error::new(format!(
             "{name} is {}, so its value is not typed",
-            known.basis.word()
+            known.basis.kind().word()
         ))
-        .with_help(format!(
-            "git fact refresh {name}, or to make it an asserted fact: git fact edit {name} VALUE"
-        )));
+        .suggest("", Command::refresh(name))
+        .suggest(
+            "to make it an asserted fact",
+            Command::edit(name, Setting::Value),
+        ));
     }
-    if let Some(missing) = before
-        .findings
-        .iter()
-        .find(|finding| finding.rule == Rule::SourceMissing)
-    {
-        return if named {
-            Err(Error::new(&missing.message).with_help(&missing.help))
-        } else {
-            Ok(None)
-        };
-    }
-    let mut pending = Pending::following(checks, before, Action::Refresh)?;
-    if by_hand && renewal.is_none() {
-        pending.it.action = Action::Edit;
-        let has_chores = pending.has_news_of_citations(checks)
-            || before
-                .findings
-                .iter()
-                .any(|finding| matches!(finding.rule, Rule::DocDisagrees | Rule::SourceRenamed))
-            || before.cited.iter().any(|cited| {
-                cited.marker.check(before.figure(), &[]) == crate::marker::Verdict::Unstamped
+    if let Some(missing) = before.source_missing(verifier.view) {
+        let error = missing
+            .commands()
+            .cloned()
+            .fold(Error::new(missing.to_string()), |error, command| {
+                error.suggest("", command)
             });
+        return if is_named { Err(error) } else { Ok(None) };
+    }
+    let mut pending = Pending::following(draft, verifier, before, Action::Refresh)?;
+    if known.is_by_hand() && renewal.is_none() {
+        pending.it.action = Action::Edit;
+        let former = before.former();
+        let needs_writing =
+            |cited: &crate::verify::Citation| match cited.marker.check(before.figure(), &former) {
+                Verdict::Agrees => false,
+                verdict => {
+                    verdict == Verdict::Unstamped || matches!(cited.marker.kind, Kind::Span { .. })
+                }
+            };
+        let has_chores = pending.has_news_of_citations(draft)
+            || before.renamed_to.is_some()
+            || before.cited.iter().any(needs_writing);
         return match before.status == Status::Fresh && has_chores {
-            false if named => Err(evidence::case_for_review(&draft.snapshot, before)?),
+            false if is_named => Err(evidence::case_for_review(&draft.snapshot, before)?),
             doable => Ok(doable.then_some(pending)),
         };
     }
     pending.it.verified_at = draft.by.when;
-    if known.basis == Basis::Computed {
-        if before.unsettled || before.computed.is_none() {
-            return Ok(None);
-        }
-        pending.compute(checks)?;
-        return Ok(Some(pending));
+    if known.basis.kind() == BasisKind::Computed {
+        return recompute(draft, verifier, pending, before, is_named);
     }
     if let (Basis::Read, Content::Changed(_), None, Some(symbol @ Selector::Symbol(_))) = (
-        known.basis,
+        &known.basis,
         &before.content,
         before.current(),
         known.source().selector(),
@@ -238,16 +222,17 @@ fn renew<'a>(
         return Err(Error::new(format!(
             "more than the number has changed in the definition of {name}, such as its unit"
         ))
-        .with_help(format!(
-            "correct the prose around its markers, then: git fact edit {name} {symbol}"
-        )));
+        .suggest(
+            "correct the prose around its markers, then",
+            Command::edit(name, Setting::Selector(symbol.to_string())),
+        ));
     }
     follow_changed_lines(draft, before, &mut pending.it.watch)?;
     // Recording reads the source anyway, and most facts that are intact are not recorded.
     if !pending.intact {
-        pending.read(checks)?;
+        pending.read(verifier)?;
     }
-    pending.depend_on(checks, known.inputs.iter().map(|(input, _)| input))?;
+    pending.depend_on(draft, verifier, known.inputs.iter().map(|(input, _)| input))?;
     match renewal {
         Some(Renewal::Value(value)) if value.trim().is_empty() => {
             return Err(Error::new("the value is empty").with_help("type the new claim"));
@@ -258,8 +243,37 @@ fn renew<'a>(
         Some(_) => pending.it.action = Action::Confirm,
         None => runner.measure(draft, name, &mut pending.it, Some(&known))?,
     }
-    screen::text(&draft.policy, "value", &pending.it.value).map_err(|why| why.within(name))?;
+    screen::text(draft.policy(), "value", &pending.it.value).map_err(|why| why.within(name))?;
     Ok(Some(pending))
+}
+
+fn recompute<'a>(
+    draft: &Draft,
+    verifier: &'a Verifier<'a>,
+    mut pending: Pending<'a>,
+    before: &Checked,
+    is_named: bool,
+) -> Result<Option<Pending<'a>>> {
+    for (name, _) in &before.claim.inputs {
+        let is_planned = draft.values.borrow().contains_key(name);
+        let input = verifier
+            .view
+            .ledger
+            .fact(name)
+            .map(|fact| verifier.of(fact))
+            .transpose()?;
+        if !is_planned && input.is_none_or(|input| input.unsettled) {
+            return Ok(None);
+        }
+    }
+    // That a `matches` finds nothing any more is for a person to accept, by naming the fact.
+    if let (Basis::Computed { matched, .. }, true) = (&mut pending.it.basis, is_named) {
+        matched.clear();
+    }
+    match pending.compute(draft, verifier) {
+        Err(why) if why.kind() == ErrorKind::Invalid => Ok(None),
+        other => other.map(|()| Some(pending)),
+    }
 }
 
 fn follow_changed_lines(draft: &Draft, before: &Checked, watch: &mut Watch) -> Result<()> {
@@ -273,15 +287,15 @@ fn follow_changed_lines(draft: &Draft, before: &Checked, watch: &mut Watch) -> R
     else {
         return Ok(());
     };
-    match evidence::changed_lines(&draft.snapshot, before.attested)? {
+    match evidence::changed_lines(&draft.snapshot, before.claim)? {
         Some(lines) => *selector = lines,
         // A person who renews an asserted fact has looked; a read one would take whatever stands there now.
-        None if before.attested.basis == Basis::Read => {
+        None if before.claim.basis == Basis::Read => {
             let name = before.name();
             return Err(Error::new(format!(
                 "the lines of {name} have changed too much to be followed"
             ))
-            .with_help(format!("git fact edit {name} --lines A-B")));
+            .suggest("", Command::edit(name, Setting::Lines)));
         }
         None => {}
     }
@@ -290,36 +304,22 @@ fn follow_changed_lines(draft: &Draft, before: &Checked, watch: &mut Watch) -> R
 }
 
 /// Adds each error that `verify --worktree` would still find to what needs a person.
-fn what_is_left<'a>(draft: &Draft, checks: &'a Checks<'a>, names: &[Str]) -> Result<()> {
+fn what_is_left<'a>(draft: &Draft, verifier: &'a Verifier<'a>, names: &[Str]) -> Result<()> {
     let facts: Vec<_> = names
         .iter()
-        .filter_map(|name| checks.verifier.ledger.fact(name))
+        .filter_map(|name| verifier.view.ledger.fact(name))
         .collect();
     let mut attention = draft.attention.borrow_mut();
-    let told: HashSet<_> = attention
-        .iter()
-        .map(|item| (item.fact.clone(), item.place.clone()))
-        .collect();
-    for checked in checks.live(&facts)? {
-        for mut finding in checked.findings.iter().cloned() {
-            finding.judge(&draft.policy);
-            let place = finding
-                .path
-                .as_deref()
-                .map(Str::from)
-                .zip(finding.line)
-                .filter(|_| !finding.makes_stale());
-            if finding.severity == Severity::Error
-                && !told.contains(&(checked.name().into(), place.clone()))
-            {
-                attention.push(Attention {
-                    fact: checked.name().into(),
-                    place,
-                    message: finding.message,
-                    help: finding.help,
-                });
-            }
-        }
-    }
+    let told: HashSet<_> = attention.iter().map(Attention::subject).collect();
+    let findings = verifier
+        .live(&facts)?
+        .into_iter()
+        .flat_map(|checked| &checked.findings);
+    let errors = findings.filter(|finding| finding.severity == Severity::Error);
+    attention.extend(
+        errors
+            .map(|finding| Attention::Found(finding.clone().into()))
+            .filter(|item| !told.contains(&item.subject())),
+    );
     Ok(())
 }

@@ -1,50 +1,93 @@
 //! The entries that attest nothing: retiring, restoring, the policy, and setting damage aside.
 
-use super::{Draft, Written, transact};
-use crate::ledger::{HOUSEKEEPING, Op, POLICY};
+use super::{Draft, Reason, Written, transact};
+use crate::command::Command;
+use crate::ledger::{HOUSEKEEPING, Op, POLICY, Source};
 use crate::repo::Repo;
+use crate::verify::Citation;
 use crate::{Error, Result, marker};
 
+fn documents<'c>(cited: &[Citation<'c>]) -> Vec<&'c str> {
+    let mut docs: Vec<_> = cited.iter().map(|cited| cited.doc.path.as_str()).collect();
+    docs.dedup();
+    docs
+}
+
 /// Also takes the fact's markers out of the work tree's documents.
-pub fn retire(repo: &Repo, name: &str, why: &str) -> Result<Written> {
-    if why.trim().is_empty() {
+pub fn retire(repo: &Repo, name: &str, reason: &Reason) -> Result<Written> {
+    if reason
+        .note
+        .as_deref()
+        .is_none_or(|why| why.trim().is_empty())
+    {
         return Err(Error::new("retiring a fact needs a reason")
-            .with_help(format!("git fact retire {name} -m WHY")));
+            .suggest("", Command::Retire { fact: name.into() }));
     }
-    let plan =
-        |draft: &mut Draft| {
-            draft.checking(|checks| {
-                let ledger = checks.verifier.ledger;
-                let (fact, cited) = (ledger.require(name)?, checks.verifier.citations.of(name));
-                if fact.retired().is_some() && cited.is_empty() {
-                    return Err(Error::new(format!("{name} is retired already"))
-                        .with_help(format!("`git fact log {name}` says by whom and why")));
+    let plan = |draft: &mut Draft| {
+        draft.checking(|verifier| {
+            let (view, checked) = (verifier.view, verifier.named(name)?);
+            if checked.is_gone() {
+                return Err(Error::new(format!("{name} is retired already"))
+                    .suggest("see by whom and why", Command::Log { fact: name.into() }));
+            }
+            for other in view
+                .ledger
+                .facts()
+                .filter(|other| other.attestations().any(|it| it.input(name).is_some()))
+            {
+                let other = verifier.of(other)?;
+                if other.retired.is_none() && other.claim.input(name).is_some() {
+                    return Err(Error::new(format!("{} depends on {name}", other.name()))
+                        .suggest(
+                            "first",
+                            Command::Edit {
+                                fact: other.name().into(),
+                                change: None,
+                            },
+                        )
+                        .suggest(
+                            "",
+                            Command::Retire {
+                                fact: other.name().into(),
+                            },
+                        ));
                 }
-                let mut live = ledger.facts().filter(|other| other.retired().is_none());
-                if let Some(other) =
-                    live.find(|other| other.latest().inputs.iter().any(|(input, _)| input == name))
-                {
-                    let other = other.name();
-                    return Err(Error::new(format!("{other} depends on {name}")).with_help(
-                        format!("first: git fact edit {other}, or git fact retire {other} -m WHY"),
-                    ));
+            }
+            draft.weaken(name, reason, Op::Retire, |work| {
+                let mut traces = work.changes_under_the_fact()?;
+                for doc in documents(&work.then.cited) {
+                    traces.push(view.unmarking(name, doc, true, &checked.losses, work.start)?);
                 }
-                for path in cited.iter().map(|cited| &cited.doc.path) {
-                    draft.rewrite(path, |text| Ok(marker::unwrap(path, text, name)))?;
-                }
-                draft.append(name, Some(why), Op::Retire)
-            })
-        };
+                Ok(traces.into())
+            })?;
+            let unwrap =
+                |path: &str| draft.rewrite(path, |text| Ok(marker::unwrap(path, text, name)));
+            documents(&checked.cited).into_iter().try_for_each(unwrap)
+        })
+    };
     Ok(transact(repo, false, plan)?.1)
 }
 
-pub fn restore(repo: &Repo, name: &str, note: Option<&str>) -> Result<Written> {
-    let plan =
-        |draft: &mut Draft| match draft.ledger.require(name)?.retired() {
-            Some(_) => draft.append(name, note, Op::Restore),
-            None => Err(Error::new(format!("{name} is not retired"))
-                .with_help(format!("git fact show {name}"))),
-        };
+pub fn restore(repo: &Repo, name: &str, reason: &Reason) -> Result<Written> {
+    let plan = |draft: &mut Draft| {
+        draft.checking(|verifier| {
+            let checked = verifier.named(name)?;
+            if checked.retired.is_none() && !checked.fact.was_retired_last() {
+                return Err(Error::new(format!("{name} is not retired"))
+                    .suggest("", Command::Show { fact: name.into() }));
+            }
+            draft.weaken(name, reason, Op::Restore, |work| {
+                let had = documents(&work.then.cited);
+                let docs = documents(&checked.cited)
+                    .into_iter()
+                    .filter(|doc| !had.contains(doc));
+                let docs: Vec<Source> = docs.map(Source::file).collect();
+                Ok(work
+                    .changes_of(checked.claim.rests_on().chain(&docs))?
+                    .into())
+            })
+        })
+    };
     Ok(transact(repo, false, plan)?.1)
 }
 
@@ -52,25 +95,26 @@ pub fn restore(repo: &Repo, name: &str, note: Option<&str>) -> Result<Written> {
 pub fn set_aside(repo: &Repo) -> Result<Written> {
     let plan = |draft: &mut Draft| {
         let lines: Vec<_> = draft
+            .workspace
             .ledger
             .damaged()
             .iter()
             .map(|line| line.hash)
             .collect();
         if lines.is_empty() {
-            Ok(())
-        } else {
-            draft.append(HOUSEKEEPING, None, Op::SetAside { lines })
+            return Ok(());
         }
+        draft.append(HOUSEKEEPING, None, Op::SetAside { lines })
     };
     Ok(transact(repo, false, plan)?.1)
 }
 
 /// Drafts `text` as the policy, unless it is the policy already. One that does not parse is refused.
-pub fn set_policy(draft: &Draft, text: &str, note: Option<&str>) -> Result<()> {
+pub fn set_policy(draft: &Draft, text: &str, reason: &Reason) -> Result<()> {
     crate::policy::Policy::check(text)?;
-    match draft.ledger.policies()[..] {
-        [(_, current)] if current == text => Ok(()),
-        _ => draft.append(POLICY, note, Op::Policy { text: text.into() }),
+    if matches!(draft.workspace.ledger.policies()[..], [(_, current)] if current == text) {
+        return Ok(());
     }
+    draft.allow_everywhere(reason)?;
+    draft.append_carried(POLICY, reason, Op::Policy { text: text.into() }, Vec::new())
 }

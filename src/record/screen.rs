@@ -23,7 +23,8 @@ pub fn texts(policy: &Policy, it: &Attestation) -> Result<()> {
     it.method
         .iter()
         .try_for_each(|method| text(policy, "method", method))?;
-    it.run
+    it.basis
+        .run()
         .iter()
         .try_for_each(|command| text(policy, "command", command))
 }
@@ -45,7 +46,12 @@ pub fn text(policy: &Policy, what: &str, text: &str) -> Result<()> {
 /// Refuses a method or command that the policy blocks, unless the value is declared an estimate.
 pub fn methods(policy: &Policy, name: &str, it: &Attestation) -> Result<()> {
     texts(policy, it)?;
-    for method in it.method.iter().chain(&it.run).filter(|_| !it.estimate) {
+    for method in it
+        .method
+        .iter()
+        .chain(it.basis.run())
+        .filter(|_| !it.estimate)
+    {
         let decision = policy.judge_method(name, method);
         if let (Verdict::Block, Some(rule)) = (decision.verdict, decision.rule) {
             return Err(

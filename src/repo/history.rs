@@ -1,30 +1,28 @@
 //! One walk of history that serves every question about it.
 //!
-//! Commits are read newest first and only as far as a question needs. Each directory on an asked
+//! Commits are read newest first and only as far as a question needs. Dates only order the walk:
+//! where it may end is decided by the graph, so a wrong clock costs time and hides nothing. Each directory on an asked
 //! path is compared with its parent commit's once, so the cost follows the number of changes and
 //! not facts times commits.
 
 use std::collections::BinaryHeap;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use super::{Commit, Node, Oid, Repo, Tree};
 use crate::{Result, Str};
 
-/// Clocks disagree, so the walk goes on this many seconds past the time asked for…
-const CLOCK_SLACK: i64 = 24 * 60 * 60;
-/// …and this many commits further, in case old dates hide newer ones, as some rebases arrange.
-const COMMIT_SLACK: usize = 32;
-
 pub struct History<'r> {
     repo: &'r Repo,
+    tip: Oid,
     /// In the order walked.
     commits: Vec<Commit>,
-    /// Every commit met, walked or waiting, with how many had been walked before it was met.
-    met: HashMap<Oid, (Commit, usize)>,
+    /// Every commit met, walked or waiting.
+    met: HashMap<Oid, Commit>,
     waiting: BinaryHeap<(i64, Oid)>,
     root: Vec<Change>,
     folders: HashMap<Str, Folder>,
+    ranges: HashMap<Option<Oid>, Range>,
 }
 
 /// A path's tree before and after the commit at a position. `None` where it is no directory.
@@ -48,24 +46,34 @@ pub struct Step {
     pub parents: Vec<Commit>,
 }
 
+/// The commits that the tip has and one of its ancestors lacks, as far as they have been told apart.
+#[derive(Default)]
+struct Range {
+    /// For each commit walked, whether it is in the range.
+    is_new: Vec<bool>,
+    /// The ancestor, and those commits known to be in its history.
+    old: HashSet<Oid>,
+    /// The commits not walked yet that may still be in the range.
+    open: HashSet<Oid>,
+    walked: HashSet<Oid>,
+}
+
 /// How far one question has got. Its answer does not depend on how far others have walked.
 pub struct Search<'a> {
     paths: Vec<&'a str>,
-    since: i64,
-    /// How many commits it has passed, and how many of those were recent enough to compare.
-    scanned: usize,
-    compared: usize,
+    after: Option<Oid>,
+    passed: usize,
     /// Whether this shallow clone lacks commits that the search should have seen.
     pub cut: bool,
 }
 
 impl<'a> Search<'a> {
-    pub fn new(paths: Vec<&'a str>, since: i64) -> Self {
+    /// `after` is an ancestor of the tip, whose own history is left out.
+    pub fn new(paths: Vec<&'a str>, after: Option<Oid>) -> Self {
         Self {
             paths,
-            since,
-            scanned: 0,
-            compared: 0,
+            after,
+            passed: 0,
             cut: false,
         }
     }
@@ -76,35 +84,25 @@ impl<'r> History<'r> {
         let tip = repo.commit(tip)?;
         Ok(Self {
             repo,
+            tip: tip.id,
             commits: Vec::new(),
             waiting: [(tip.time, tip.id)].into(),
-            met: [(tip.id, (tip, 0))].into_iter().collect(),
+            met: [(tip.id, tip)].into_iter().collect(),
             root: Vec::new(),
             folders: HashMap::default(),
+            ranges: HashMap::default(),
         })
     }
 
     /// The next steps, newest first, in ever longer runs so that an early answer stays cheap.
-    /// `None` at the end. Some may be a little older than the time asked for.
+    /// `None` at the end.
     pub fn next(&mut self, search: &mut Search) -> Result<Option<Vec<Step>>> {
-        let (start, mut end) = (search.compared, search.compared);
-        while end < (start * 2).max(4) && search.scanned < end + COMMIT_SLACK {
-            if search.scanned == self.commits.len() {
-                self.step()?;
-            }
-            let Some(commit) = self.commits.get(search.scanned) else {
-                break;
-            };
-            search.scanned += 1;
-            search.cut |= commit.cut && commit.time >= search.since;
-            if commit.time >= search.since.saturating_sub(CLOCK_SLACK) {
-                end = search.scanned;
-            }
-        }
+        let start = search.passed;
+        let end = self.extend(search.after, (start * 2).max(4))?;
         if end == start {
             return Ok(None);
         }
-        search.compared = end;
+        search.passed = end;
         let mut positions = Vec::new();
         for path in &search.paths {
             let changes = self.changes(path, end)?;
@@ -113,41 +111,60 @@ impl<'r> History<'r> {
         }
         positions.sort_unstable();
         positions.dedup();
-        let steps = positions.into_iter().map(|position| {
-            let commit = self.commits[position].clone();
-            Step {
-                parents: commit
-                    .parents
-                    .iter()
-                    .map(|parent| self.met[parent].0.clone())
-                    .collect(),
-                commit,
-            }
+        let is_new = &self.ranges[&search.after].is_new;
+        search.cut |= !self.repo.shallow_boundary().is_empty()
+            && (start..end).any(|at| is_new[at] && self.commits[at].cut);
+        let steps = positions.into_iter().filter(|at| is_new[*at]).map(|at| {
+            let commit = self.commits[at].clone();
+            let parents = commit
+                .parents
+                .iter()
+                .map(|parent| self.met[parent].clone())
+                .collect();
+            Step { parents, commit }
         });
         Ok(Some(steps.collect()))
     }
 
-    /// Whether an ended search came upon `commit`, which is then an ancestor.
-    pub fn has_met(&self, search: &Search, commit: Oid) -> bool {
-        self.met
-            .get(&commit)
-            .is_some_and(|(_, walked)| *walked < search.scanned)
+    /// Sorts up to `wanted` commits into and out of the range that follows `after`, and says how
+    /// many that came to. It is fewer once no other commit can be in the range.
+    fn extend(&mut self, after: Option<Oid>, wanted: usize) -> Result<usize> {
+        let mut range = match self.ranges.remove(&after) {
+            Some(range) => range,
+            None => Range {
+                old: after.into_iter().collect(),
+                open: Some(self.tip)
+                    .filter(|tip| Some(*tip) != after)
+                    .into_iter()
+                    .collect(),
+                ..Range::default()
+            },
+        };
+        while range.is_new.len() < wanted && !range.open.is_empty() {
+            if range.is_new.len() == self.commits.len() {
+                self.step()?;
+            }
+            range.take(&self.commits[range.is_new.len()], &self.met);
+        }
+        let sorted = range.is_new.len().min(wanted);
+        self.ranges.insert(after, range);
+        Ok(sorted)
     }
 
     fn step(&mut self) -> Result<()> {
         let Some((_, id)) = self.waiting.pop() else {
             return Ok(());
         };
-        let (commit, position) = (self.met[&id].0.clone(), self.commits.len());
+        let (commit, position) = (self.met[&id].clone(), self.commits.len());
         for parent in &commit.parents {
             if !self.met.contains_key(parent) {
                 let read = self.repo.commit(*parent)?;
                 self.waiting.push((read.time, read.id));
-                self.met.insert(*parent, (read, position));
+                self.met.insert(*parent, read);
             }
             self.root.push(Change {
                 position,
-                trees: [Some(self.met[parent].0.tree), Some(commit.tree)],
+                trees: [Some(self.met[parent].tree), Some(commit.tree)],
             });
         }
         if commit.parents.is_empty() && !commit.cut {
@@ -191,6 +208,29 @@ impl<'r> History<'r> {
         };
         let all = all.map_or(&[][..], Vec::as_slice);
         &all[..all.partition_point(|change| change.position < end)]
+    }
+}
+
+impl Range {
+    fn take(&mut self, commit: &Commit, met: &HashMap<Oid, Commit>) {
+        let is_new = !self.old.contains(&commit.id);
+        self.is_new.push(is_new);
+        self.open.remove(&commit.id);
+        self.walked.insert(commit.id);
+        if is_new {
+            let unknown =
+                |parent: &&Oid| !self.old.contains(*parent) && !self.walked.contains(*parent);
+            self.open.extend(commit.parents.iter().filter(unknown));
+            return;
+        }
+        // With a wrong clock, a commit is walked before the child that shows it to be old.
+        let mut waiting = commit.parents.clone();
+        while let Some(id) = waiting.pop() {
+            self.open.remove(&id);
+            if self.old.insert(id) && self.walked.contains(&id) {
+                waiting.extend(&met[&id].parents);
+            }
+        }
     }
 }
 

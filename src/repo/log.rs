@@ -64,10 +64,17 @@ impl Repo {
         self.about(files, &["log", "-20", "--format=%h %an: %s", &since])
     }
 
-    /// Whether a commit in the history of `HEAD` added `text` to the file, or took it out.
-    pub fn ever_mentioned(&self, text: &str, path: &str) -> Result<bool> {
-        let args = ["log", "-1", "--format=%H", &format!("-S{text}")];
-        Ok(self.head()?.is_some() && !self.about(Pathspec::Path(path), &args)?.is_empty())
+    /// Whether a commit that `after` has and `before` lacks changes `path`, and says that it is a revert.
+    pub fn has_revert(&self, before: Oid, after: Oid, path: &str) -> Result<bool> {
+        // What git writes in the body, and the subject that forges keep when they squash a revert.
+        let says = [
+            "--basic-regexp",
+            "--grep=^This reverts commit ",
+            "--grep=^Revert \"",
+        ];
+        let range = format!("{before}..{after}");
+        let args = [&["rev-list", "-1", "--full-history"], &says[..], &[&range]].concat();
+        Ok(!self.about(Pathspec::Path(path), &args)?.is_empty())
     }
 
     fn about(&self, files: Pathspec, args: &[&str]) -> Result<String> {

@@ -1,7 +1,9 @@
 //! The only code that touches gix or runs git.
 
 mod attributes;
+mod branch;
 mod cache;
+mod changes;
 mod config;
 mod encoding;
 mod git;
@@ -32,6 +34,8 @@ use gix::odb::store::init::Slots;
 use thread_local::ThreadLocal;
 
 pub use attributes::Attributes;
+pub use branch::DefaultBranch;
+pub use changes::FileChange;
 pub use encoding::DiskEncoding;
 pub use history::{History, Search, Step};
 pub use id::Oid;
@@ -50,7 +54,19 @@ use crate::{Error, Result};
 /// Without one, gix decodes each delta chain from its base again for every object.
 const PACK_CACHE: usize = 24 << 20;
 
-pub struct Repo {
+/// A handle that is cheap to clone.
+#[derive(Clone)]
+pub struct Repo(std::sync::Arc<Opened>);
+
+impl std::ops::Deref for Repo {
+    type Target = Opened;
+
+    fn deref(&self) -> &Opened {
+        &self.0
+    }
+}
+
+pub struct Opened {
     shared: gix::ThreadSafeRepository,
     /// `gix::Repository` is not `Sync`, so each thread has its own.
     handles: ThreadLocal<gix::Repository>,
@@ -74,7 +90,7 @@ impl Repo {
         let real = |path: &Path| {
             dunce::canonicalize(path).context(|| format!("cannot resolve {}", path.display()))
         };
-        let mut repo = Self {
+        let opened = Opened {
             root: shared.work_dir().map(real).transpose()?,
             git_dir: real(shared.git_dir())?,
             common_dir: real(shared.common_dir.as_deref().unwrap_or(shared.git_dir()))?,
@@ -85,8 +101,13 @@ impl Repo {
             trees: tree::Recent::default(),
             shallow: OnceLock::new(),
         };
+        let mut repo = Self(opened.into());
         if open::has_object_overrides() {
-            repo.shared.objects = repo.overridden_objects(slots)?.into();
+            let objects = repo.overridden_objects(slots)?.into();
+            std::sync::Arc::get_mut(&mut repo.0)
+                .expect("it has no other handle yet")
+                .shared
+                .objects = objects;
         }
         Ok(repo)
     }

@@ -4,7 +4,8 @@
 use gix::refs::Target;
 use gix::refs::transaction::{Change, LogChange, PreviousValue, RefEdit};
 
-use super::{Oid, Repo, Signature, git, open};
+use super::{Oid, Repo, Revision, Signature, git, open};
+use crate::command::Command;
 use crate::error::Context;
 use crate::text::{brief, quoted, visible};
 use crate::{Error, Result};
@@ -217,6 +218,27 @@ impl Repo {
             .merge_base(one.0, two.0)
             .context(|| "cannot find the merge base")?;
         Ok(base.map(|id| Oid(id.detach())))
+    }
+
+    /// The merge base of `base` and the commit that `revision` is or follows.
+    pub fn base_of(&self, revision: Revision, base: &str) -> Result<Oid> {
+        let tip = match revision {
+            Revision::Commit(commit) => commit,
+            _ => self.resolve("HEAD")?,
+        };
+        self.merge_base(self.resolve(base)?, tip)?.ok_or_else(|| {
+            Error::could_not_look(format!(
+                "could not check: {} and the revision have no common ancestor in this clone",
+                quoted(base)
+            ))
+            .suggest(
+                "in a shallow clone",
+                Command::SyncFetch {
+                    from: None,
+                    base: Some(base.into()),
+                },
+            )
+        })
     }
 
     /// Whether `ancestor` is `commit` or in its history.

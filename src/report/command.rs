@@ -34,10 +34,24 @@ fn place(doc: &str, line: Option<u32>) -> String {
 
 impl fmt::Display for Command {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("git fact ")?;
+        if *self != Self::Everywhere {
+            f.write_str("git fact ")?;
+        }
         match self {
+            Self::Everywhere => write!(f, "pass --everywhere -m WHY"),
             Self::Add => write!(f, "add NAME --source PATH"),
             Self::AddMint { series } => write!(f, "add --mint {} …", word(series)),
+            Self::AddRead {
+                fact,
+                source,
+                selector,
+                used_in,
+            } => {
+                write!(f, "add {} --source {} {selector}", word(fact), word(source))?;
+                used_in
+                    .iter()
+                    .try_for_each(|doc| write!(f, " --used-in {}", word(doc)))
+            }
             Self::Cite { fact, doc, line } => {
                 write!(f, "cite {} {}", word(fact), place(doc, *line))
             }
@@ -124,6 +138,12 @@ impl fmt::Display for Command {
     }
 }
 
+impl serde::Serialize for Command {
+    fn serialize<S: serde::Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
+        to.collect_str(self)
+    }
+}
+
 impl fmt::Display for Setting {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
@@ -131,7 +151,7 @@ impl fmt::Display for Setting {
             Self::Expression => write!(f, "--expr EXPRESSION"),
             Self::Lines => write!(f, "--lines A-B"),
             Self::Method => write!(f, "--method 'how you know'"),
-            Self::Selector(selector) => write!(f, "{}", visible(&selector.to_string())),
+            Self::Selector(selector) => f.write_str(selector),
             Self::Source(None) => write!(f, "--source PATH"),
             Self::Source(Some(path)) => write!(f, "--source {}", word(path)),
             Self::Ttl => write!(f, "--ttl 30d"),

@@ -15,7 +15,7 @@ pub fn render(report: &Report, strict: bool) -> String {
         report
             .notices
             .iter()
-            .map(|notice| format!("::warning title=git fact::{}\n", data(notice))),
+            .map(|notice| format!("::warning title=git fact::{}\n", data(&notice.to_string()))),
     );
     commands + &text::summary(report) + "\n"
 }
@@ -35,8 +35,8 @@ fn command(finding: &Finding, strict: bool) -> String {
     }
     properties.push(format!(
         "title={} {}",
-        finding.rule.text().code,
-        finding.name
+        finding.rule().code(),
+        finding.rule().name()
     ));
     if finding.introduced == Some(false) {
         lines.push("The base has this too, so it does not count against the change".to_owned());

@@ -12,7 +12,7 @@ pub fn render(report: &Report, strict: bool) -> impl Serialize {
     let issues = fingerprinted(report).map(|(finding, fingerprint)| {
         json!({
             "description": sentences(finding).join(". "),
-            "check_name": format!("{} {}", finding.rule.text().code, finding.name),
+            "check_name": format!("{} {}", finding.rule().code(), finding.rule().name()),
             "fingerprint": fingerprint,
             "severity": if is_error(finding, strict) { "major" } else { "minor" },
             "location": {

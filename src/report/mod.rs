@@ -1,13 +1,16 @@
-//! A [`Report`] as text, one file per output format.
+//! The words for findings, notices, rules and suggested commands, and a file for each format of a [`Report`].
 
 pub mod command;
 pub mod diagnostic;
+pub mod finding;
 pub mod github;
 pub mod gitlab;
+mod json;
 pub mod markdown;
+mod notice;
+pub mod rules;
 pub mod sarif;
 pub mod text;
-pub mod unread;
 
 use crate::digest::Digest;
 use crate::verify::{Finding, Report, Severity};
@@ -24,27 +27,31 @@ fn is_error(finding: &Finding, strict: bool) -> bool {
 fn sentences(finding: &Finding) -> Vec<String> {
     let quoted = (!finding.cited_in.is_empty())
         .then(|| format!("Quoted in {}", text::places(&finding.cited_in)));
-    let doubt = finding
-        .history_cut
-        .then(|| "History is cut short in this clone, so this may be a false alarm".to_owned());
-    let mend = format!("To mend it: {}", finding.help);
-    [Some(finding.message.clone()), quoted, doubt, Some(mend)]
+    let said = [finding.to_string()]
         .into_iter()
-        .flatten()
+        .chain(quoted)
+        .chain(finding::remarks(finding).map(capitalised));
+    said.chain([format!("To fix it: {}", finding::help(finding))])
         .collect()
 }
 
-/// Each finding with an identity that outlives edits around it and further changes of value.
+/// `clause` starts with a word of ours.
+fn capitalised(mut clause: String) -> String {
+    clause[..1].make_ascii_uppercase();
+    clause
+}
+
+/// Each finding with the key of its alert on a forge, which must outlive further changes of value.
 fn fingerprinted(report: &Report) -> impl Iterator<Item = (&Finding, String)> {
     let alike = report
         .findings
-        .chunk_by(|a, b| (&a.fact, a.rule, &a.path) == (&b.fact, b.rule, &b.path));
+        .chunk_by(|a, b| (&a.fact, a.rule(), &a.path) == (&b.fact, b.rule(), &b.path));
     alike
         .flat_map(|findings| findings.iter().enumerate())
         .map(|(nth, finding)| {
             let (fact, path) = (finding.fact.as_deref(), finding.path.as_deref());
             let parts = [
-                finding.rule.text().code,
+                finding.rule().code(),
                 fact.unwrap_or_default(),
                 path.unwrap_or_default(),
                 &nth.to_string(),

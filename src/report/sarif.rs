@@ -16,7 +16,7 @@ pub fn render(report: &Report, strict: bool) -> impl Serialize {
     let notices = report
         .notices
         .iter()
-        .map(|notice| json!({ "level": "warning", "message": message(notice) }));
+        .map(|notice| json!({ "level": "warning", "message": message(&notice.to_string()) }));
     json!({
         "$schema": SCHEMA,
         "version": "2.1.0",
@@ -24,7 +24,7 @@ pub fn render(report: &Report, strict: bool) -> impl Serialize {
             "tool": { "driver": {
                 "name": "git-fact",
                 "semanticVersion": env!("CARGO_PKG_VERSION"),
-                "rules": Rule::ALL.map(rule),
+                "rules": Rule::all().map(rule).collect::<Vec<_>>(),
             } },
             "invocations": [{
                 "executionSuccessful": true,
@@ -36,13 +36,13 @@ pub fn render(report: &Report, strict: bool) -> impl Serialize {
 }
 
 fn rule(rule: Rule) -> Value {
-    let text = rule.text();
+    let text = super::rules::explain(rule);
     json!({
-        "id": text.code,
-        "name": text.name,
-        "shortDescription": message(&format!("{} {}", text.code, text.name)),
+        "id": rule.code(),
+        "name": rule.name(),
+        "shortDescription": message(&format!("{} {}", rule.code(), rule.name())),
         "fullDescription": message(text.checks),
-        "help": message(&format!("{}\n\n{}", text.incident, text.mend)),
+        "help": message(&format!("{}\n\n{}", text.incident, text.fix)),
     })
 }
 
@@ -51,8 +51,8 @@ fn result(finding: &Finding, fingerprint: &str, strict: bool) -> Value {
         json!({ "id": id, "message": message("quoted here"), "physicalLocation": location(&place.path, place.line) })
     });
     let mut result = json!({
-        "ruleId": finding.rule,
-        "ruleIndex": Rule::ALL.iter().position(|rule| *rule == finding.rule),
+        "ruleId": finding.rule().code(),
+        "ruleIndex": finding.rule() as usize,
         "level": if is_error(finding, strict) { "error" } else { "warning" },
         "message": message(&sentences(finding).join(".\n")),
         "locations": [{ "physicalLocation": location(finding.path.as_deref().unwrap_or(LEDGER), finding.line.unwrap_or(1)) }],

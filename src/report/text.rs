@@ -18,8 +18,8 @@ pub fn body(repo: &Repo, report: &Report, color: bool) -> String {
         text += &format!(
             "waived by {}: {} {}\n",
             visible(rule),
-            waived.rule.text().code,
-            waived.message
+            waived.rule().code(),
+            waived
         );
     }
     if !report.changes.is_empty() {
@@ -37,7 +37,7 @@ pub fn body(repo: &Repo, report: &Report, color: bool) -> String {
 pub fn findings(repo: &Repo, findings: &[Finding], color: bool) -> String {
     let drawn = findings.iter().enumerate().map(|(count, finding)| {
         let excerpt = finding
-            .spot
+            .span
             .as_ref()
             .filter(|_| count < MOST_EXCERPTS)
             .and_then(|(blob, span)| {
@@ -56,9 +56,9 @@ pub fn findings(repo: &Repo, findings: &[Finding], color: bool) -> String {
 fn diagnostic(finding: &Finding, excerpt: Option<Excerpt>) -> Diagnostic {
     let mut message = format!(
         "{} {}: {}",
-        finding.rule.text().code,
-        finding.name,
-        finding.message
+        finding.rule().code(),
+        finding.rule().name(),
+        finding
     );
     let mut label =
         (!finding.cited_in.is_empty()).then(|| format!("quoted in {}", places(&finding.cited_in)));
@@ -66,7 +66,10 @@ fn diagnostic(finding: &Finding, excerpt: Option<Excerpt>) -> Diagnostic {
         .path
         .clone()
         .zip(finding.line)
-        .map(|(path, line)| Place { path, line });
+        .map(|(path, line)| Place {
+            path: path.into(),
+            line,
+        });
     let remarks = [
         place
             .filter(|place| excerpt.is_none() && !finding.cited_in.contains(place))
@@ -78,14 +81,12 @@ fn diagnostic(finding: &Finding, excerpt: Option<Excerpt>) -> Diagnostic {
             .policy_rule
             .as_deref()
             .map(|rule| format!("its severity is set by the policy rule {}", visible(rule))),
-        finding
-            .history_cut
-            .then(|| "history is cut short in this clone, so this may be a false alarm".to_owned()),
     ];
     message.extend(
         remarks
             .into_iter()
             .flatten()
+            .chain(super::finding::remarks(finding))
             .map(|remark| format!("\n{remark}")),
     );
     let severity = if finding.severity == Severity::Error {
@@ -96,7 +97,7 @@ fn diagnostic(finding: &Finding, excerpt: Option<Excerpt>) -> Diagnostic {
     Diagnostic {
         severity,
         message,
-        help: Some(finding.help.clone()),
+        help: Some(super::finding::help(finding)),
         excerpt,
         label,
     }

@@ -6,6 +6,7 @@ use super::exchange::failure;
 use crate::ledger::{Ledger, Source};
 use crate::repo::{Extent, Oid, Repo, Revision};
 use crate::verify::{self, Request};
+use crate::workspace::{Purpose, Workspace};
 use crate::{Error, Result};
 
 const FIRST_DEPTH: u32 = 8;
@@ -22,10 +23,10 @@ pub fn for_verdict(repo: &Repo, sources: &[Peer], base: Option<&str>) -> Result<
             .map_or(Ok(()), |base| repo.resolve(base).map(drop))
             .map(|()| Vec::new());
     }
-    let (Some(head), ledger) = (repo.head()?, Ledger::open(&repo)?) else {
+    let Some(head) = repo.head()? else {
         return Ok(Vec::new());
     };
-    let tags = match repo.shallow_boundary().is_empty() || !asks_about_tags(&ledger) {
+    let tags = match repo.shallow_boundary().is_empty() || !asks_about_tags(&Ledger::open(&repo)?) {
         true => Vec::new(),
         false => list_tags(&repo, &sources[0])?,
     };
@@ -51,12 +52,13 @@ pub fn for_verdict(repo: &Repo, sources: &[Peer], base: Option<&str>) -> Result<
         };
         if doubtful.is_empty() {
             let request = Request {
-                base: base
+                bases: base
+                    .iter()
                     .map(|base| repo.base_of(Revision::Head, base))
-                    .transpose()?,
+                    .collect::<Result<_>>()?,
                 ..Request::new(Revision::Head)
             };
-            if !verify::verify(&repo, &ledger, &request)?.history_cut {
+            if !verify::verify(&Workspace::open(&repo, Purpose::Advice)?, &request)?.history_cut {
                 return Ok(Vec::new());
             }
         } else {

@@ -34,7 +34,7 @@ pub fn mint(repo: &Repo, series: &str, spec: &Spec, runner: &Runner) -> Result<M
         );
     }
     let plan = |draft: &mut Draft| {
-        let name = next_name(&draft.ledger, series)?;
+        let name = next_name(&draft.workspace.ledger, series)?;
         plan_add(draft, &name, Action::Mint, spec, runner)
     };
     let synced = synced_remotes(repo)?;
@@ -80,17 +80,19 @@ fn place_markers(repo: &Repo, spec: &Spec, written: &mut Written) {
         };
         match cite(repo, &name, &[citation], None) {
             Ok(cited) => written.edits.extend(cited.edits),
-            Err(why) => written.attention.push(Attention {
-                fact: name.clone(),
-                place: None,
-                message: why.message().to_owned(),
-                help: Command::Cite {
+            Err(why) => {
+                let again = Command::Cite {
                     fact: name.clone(),
                     doc: repo.typed_path(doc).into(),
                     line: None,
-                }
-                .to_string(),
-            }),
+                };
+                let why = Error::new(why.message()).suggest("", again);
+                written.attention.push(Attention::Failed {
+                    fact: name.clone(),
+                    place: None,
+                    why,
+                });
+            }
         }
     }
 }

@@ -4,7 +4,7 @@ use crate::digest::Digest;
 use crate::ledger::notes;
 use crate::repo::Repo;
 use crate::text::{brief, quoted};
-use crate::{Error, Result};
+use crate::{Error, Result, workspace};
 
 #[derive(Debug, Clone)]
 pub struct Peer {
@@ -60,16 +60,21 @@ impl Peer {
         self.remote.is_none()
     }
 
-    /// Makes plain `git fetch` bring its ledger, which is also what marks it as synced.
+    /// Notes that its ledger has been fetched, and makes plain `git fetch` bring it from now on.
     pub(super) fn remember(&self, repo: &Repo) -> Result<()> {
         let Some(remote) = &self.remote else {
             return Ok(());
         };
         let (key, refspec) = (format!("remote.{remote}.fetch"), notes::refspec(remote));
-        if repo.config_all(&key).contains(&refspec) {
+        // Unlike the tracking ref, the setting follows a remote that is renamed.
+        let is_known = repo.config(&workspace::fetched_key(remote)).is_some();
+        if is_known && repo.config_all(&key).contains(&refspec) {
             return Ok(());
         }
         let _lock = repo.lock_writers()?;
+        if !is_known {
+            repo.replace_config(&workspace::fetched_key(remote), "", "true")?;
+        }
         // Replacing fixes the one that `git remote rename` leaves under the old name.
         repo.replace_config(&key, OURS, &refspec)
     }
@@ -81,7 +86,7 @@ const OURS: &str = r"^\+refs/notes/facts\*:refs/notes/remotes/";
 pub fn synced_remotes(repo: &Repo) -> Result<Vec<String>> {
     let mut synced = Vec::new();
     for remote in repo.remotes() {
-        if notes::is_synced(repo, &remote)? {
+        if notes::is_fetched_by_git(repo, &remote) || workspace::has_fetched(repo, &remote)? {
             synced.push(remote);
         }
     }

@@ -2,128 +2,140 @@
 
 use foldhash::HashMap;
 
-use super::citations::{Citation, Citations};
-use super::{Checks, Finding, Report, Verifier, changes, rules};
+use super::inquiry::Inquiry;
+use super::losses::Tracker;
+use super::{
+    Checked, Citations, Finding, Identity, Report, Request, Severity, Status, Verifier, View,
+    changes, rules,
+};
+use crate::Result;
 use crate::repo::{Oid, Revision};
-use crate::{Error, Result};
 
-impl crate::repo::Repo {
-    /// The merge base of `base` and the commit that `revision` is or follows.
-    pub fn base_of(&self, revision: Revision, base: &str) -> Result<Oid> {
-        let tip = match revision {
-            Revision::Commit(commit) => commit,
-            _ => self.resolve("HEAD")?,
-        };
-        self.merge_base(self.resolve(base)?, tip)?.ok_or_else(|| {
-            let base = crate::text::quoted(base);
-            Error::new(format!(
-                "could not check: {base} and the revision have no common ancestor in this clone"
-            ))
-            .with_help(format!(
-                "in a shallow clone: git fact sync --no-push --base {base}"
-            ))
-        })
-    }
-}
-
-pub fn compare(report: &mut Report, head: &Checks, base: Oid, names: &[String]) -> Result<()> {
-    let Verifier {
+pub fn compare(report: &mut Report, head: &Verifier, request: &Request) -> Result<()> {
+    let View {
         repo,
         ledger,
         policy,
         today,
         ..
-    } = *head.verifier;
+    } = *head.view;
+    if request.bases.is_empty() {
+        return Ok(());
+    }
     // A fork's entries belong to its pull request, even those that would hold everywhere.
     let trusted = ledger.without_forks();
-    let (base_ledger, snapshot) = (
-        trusted.as_ref().unwrap_or(ledger),
-        repo.snapshot(Revision::Commit(base))?,
-    );
-    let verifier = Verifier::new(base_ledger, policy, &snapshot, today)?;
-    let checks = Checks::new(&verifier);
-    let facts = ledger.select(names)?;
+    let base_ledger = trusted.as_ref().unwrap_or(ledger);
+    let facts = ledger.select(&request.names)?;
     let known: Vec<_> = facts
         .iter()
         .filter_map(|fact| base_ledger.fact(fact.name()))
         .collect();
-    let before = checks.live(&known)?;
-    report.history_cut |= before.iter().any(|fact| fact.history_cut);
-
-    let (now, then) = (&head.verifier.citations, &verifier.citations);
-    for fact in facts.iter().filter(|fact| fact.retired().is_none()) {
-        let gone = |path: &str| matches!(head.verifier.snapshot.get(path), Ok(None));
-        for doc in dropped(&then.of(fact.name()), &now.of(fact.name()), gone) {
-            let finding = rules::marker_vanished::finding(head.verifier, *fact, doc)?;
-            let same = |other: &Finding| {
-                (other.rule, &other.fact, &other.path)
-                    == (finding.rule, &finding.fact, &finding.path)
-            };
-            if !fact.is_removed(doc) && !report.findings.iter().any(same) {
-                report.findings.push(finding);
-            }
+    for (nth, base) in request.bases.iter().enumerate() {
+        if nth > 0 && !report.fails(false) {
+            break;
         }
+        let snapshot = repo.snapshot(Revision::Commit(*base))?;
+        let view = View::new(base_ledger, policy, &snapshot, today)?;
+        let verifier = Verifier::new(&view);
+        let before = verifier.live(&known)?;
+        report.history_cut |= before.iter().any(|fact| fact.history_cut);
+        if nth == 0 {
+            let now = head.live(&facts)?;
+            for checked in now.iter().filter(|it| it.retired.is_none()) {
+                report.findings.extend(unlisted_losses(
+                    head.view,
+                    checked,
+                    &view.citations,
+                    *base,
+                )?);
+            }
+            report.base = Some(*base);
+            report.changes = changes::between(&before, &now, ledger, repo.commit(*base)?.time);
+        }
+        let of_the_ledger = view.check_ledger();
+        let inherited = before
+            .iter()
+            .flat_map(|fact| &fact.findings)
+            .chain(&of_the_ledger);
+        mark_introduced(
+            &mut report.findings,
+            inherited,
+            &head.view.citations,
+            &view.citations,
+        );
     }
-
-    // Counted, not keyed by path: moving a document introduces nothing, and copying a fault does.
-    let of_the_ledger = rules::check_ledger(&verifier);
-    let mut inherited: HashMap<_, usize> = HashMap::default();
-    for finding in before
-        .iter()
-        .flat_map(|fact| &fact.findings)
-        .chain(&of_the_ledger)
-    {
-        *inherited
-            .entry((finding.rule, finding.fact.clone(), finding.passage))
-            .or_default() += 1;
-    }
-    // Of two alike, the one in a document that the change left alone is the inherited one.
-    let touched = |finding: &Finding| {
-        let blob = |citations: &Citations| Some(citations.doc(finding.path.as_deref()?)?.blob);
-        blob(now) != blob(then)
-    };
-    report.findings.sort_by_cached_key(touched);
-    for finding in &mut report.findings {
-        let left = inherited.get_mut(&(finding.rule, finding.fact.clone(), finding.passage));
-        let is_new = left
-            .filter(|left| **left > 0)
-            .map(|left| *left -= 1)
-            .is_none();
-        let spreads = finding.makes_stale()
-            && finding
-                .fact
-                .as_ref()
-                .is_some_and(|name| now.of(name).len() > then.of(name).len());
-        finding.introduced = Some(is_new || spreads);
-    }
-    report.base = Some(base);
-    report.changes = changes::between(
-        &before,
-        &head.live(&facts)?,
-        ledger,
-        repo.commit(base)?.time,
-    );
     Ok(())
 }
 
-/// The documents that lost their markers. Each marker in a document that had none stands for one
-/// that moved, first for those whose document is `gone`.
-fn dropped<'a>(
-    then: &[Citation<'a>],
-    now: &[Citation],
-    gone: impl Fn(&str) -> bool,
-) -> Vec<&'a str> {
-    let cites = |list: &[Citation], path: &str| list.iter().any(|cited| cited.doc.path == path);
-    let moved = now
-        .iter()
-        .filter(|cited| !cites(then, &cited.doc.path))
-        .count();
-    let mut dropped: Vec<&str> = then
-        .iter()
-        .map(|cited| cited.doc.path.as_str())
-        .filter(|path| !cites(now, path))
+/// A marker that someone typed is in no entry, so only the base can show that it is gone.
+fn unlisted_losses<'a>(
+    view: &'a View<'a>,
+    checked: &Checked<'a>,
+    then: &Citations,
+    base: Oid,
+) -> Result<Vec<Finding>> {
+    let (before, mut findings) = (then.of(checked.name()), Vec::new());
+    let count = |doc: &str| {
+        let start = checked
+            .cited
+            .partition_point(|cited| cited.doc.path.as_str() < doc);
+        checked.cited[start..].partition_point(|cited| cited.doc.path == doc)
+    };
+    let by_doc = before.chunk_by(|one, two| one.doc.path == two.doc.path);
+    let poorer: Vec<_> = by_doc
+        .filter(|same| count(&same[0].doc.path) < same.len())
         .collect();
-    dropped.dedup();
-    dropped.sort_by_cached_key(|path| !gone(path));
-    dropped.split_off(moved.min(dropped.len()))
+    if poorer.is_empty() {
+        return Ok(findings);
+    }
+    let inquiry = Inquiry::new(view, checked.fact);
+    let mut tracker = Tracker::new(&inquiry, vec![&checked.value]);
+    tracker.pass_over(&checked.losses);
+    poorer
+        .iter()
+        .try_for_each(|same| tracker.follow_since(&same[0].doc.path, base))?;
+    for loss in tracker
+        .losses
+        .iter()
+        .filter(|loss| checked.status != Status::Elsewhere || loss.fate.leaves_a_figure())
+    {
+        let mut finding = rules::marker_vanished(view, checked, loss);
+        finding.judge(view.policy);
+        findings.push(finding);
+    }
+    Ok(findings)
+}
+
+/// Findings are counted and not only matched, so that copying a fault introduces one.
+fn mark_introduced<'f>(
+    findings: &mut [Finding],
+    inherited: impl Iterator<Item = &'f Finding>,
+    now: &Citations,
+    then: &Citations,
+) {
+    let mut excuses: HashMap<Identity, Vec<Severity>> = HashMap::default();
+    inherited.for_each(|finding| {
+        excuses
+            .entry(finding.identity())
+            .or_default()
+            .push(finding.severity)
+    });
+    // Of two alike, the one in a document that the change left alone is the inherited one.
+    findings.sort_by_cached_key(|finding| {
+        let blob = |citations: &Citations| Some(citations.doc(finding.path.as_deref()?)?.blob);
+        blob(now) != blob(then)
+    });
+    for finding in findings {
+        // A warning at the base does not excuse an error.
+        let excuse = excuses.get_mut(&finding.identity()).and_then(|left| {
+            let at = left
+                .iter()
+                .rposition(|severity| *severity <= finding.severity)?;
+            Some(left.swap_remove(at))
+        });
+        let spreads =
+            |name: &crate::Str| finding.makes_stale() && now.of(name).len() > then.of(name).len();
+        let is_new = excuse.is_none() || finding.fact.as_ref().is_some_and(spreads);
+        finding.introduced = Some(is_new && finding.introduced != Some(false));
+    }
 }

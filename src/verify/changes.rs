@@ -91,20 +91,25 @@ pub fn between(base: &[&Checked], head: &[&Checked], ledger: &Ledger, since: i64
             .ok()
             .map(|at| base[at]);
         let then = then.filter(|then| then.status != Status::Elsewhere);
-        let entry = now.attested.entry;
-        let kind = match (then, now.attested.action) {
+        let entry = now.claim.entry;
+        // A value that was read or computed here, and that nobody recorded, is no change to the ledger.
+        if now.value != now.claim.value && then.is_some()
+            || then.is_some_and(|then| then.claim == now.claim)
+        {
+            continue;
+        }
+        let kind = match (then, now.claim.action) {
             (None, _) => ChangeKind::Added,
             (Some(then), _) if then.value != now.value => ChangeKind::Changed,
-            (Some(then), _) if then.attested == now.attested => continue,
             (_, Action::Confirm) => ChangeKind::Confirmed,
             (_, Action::Refresh) => ChangeKind::Renewed,
             _ => ChangeKind::Edited,
         };
-        let new_source = then.is_none_or(|then| then.attested.source() != now.attested.source());
+        let new_source = then.is_none_or(|then| then.claim.source() != now.claim.source());
         changes.push(Change {
             before: then.map(|then| then.value.to_string()),
             after: Some(now.value.to_string()),
-            detail: new_source.then(|| now.attested.source().to_string()),
+            detail: new_source.then(|| now.claim.source().to_string()),
             cited_in: now.cited.iter().copied().map(Place::from).collect(),
             ..Change::new(kind, entry)
         });

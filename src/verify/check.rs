@@ -1,49 +1,56 @@
-//! Checks one fact: finds how it stands, works out its value, and tries each rule.
+//! Checks one fact: finds the attestation that applies, works out the value, and tries each rule.
 
-use super::branches::{Content, Standing};
+use jiff::civil::Date;
+
 use super::citations::Citation;
-use super::past::Question;
-use super::reach::Inquiry;
-use super::{Finding, Status, rules};
-use crate::expr::{Expr, Failure, Outcome, Value};
-use crate::ledger::{Attested, Basis, Fact, Source};
-use crate::marker::{Figure, Kind, Verdict};
-use crate::repo::{Revision, Snapshot};
+use super::compute::{Computed, compute};
+use super::inquiry::Inquiry;
+use super::losses::{self, Loss, Tracker};
+use super::resolve::{self, Cited, Declaration, Evidence, Later, Presence, Retirement, Sighting};
+use super::{Content, Doubt, Finding, Status, View, content, rules};
+use crate::expr::{Expr, Failure, Value};
+use crate::ledger::{Basis, Claim, Entry, Fact, Scope, Source, Watch};
+use crate::marker::Figure;
 use crate::{Error, Result, Str};
 
 /// A fact at a revision.
-#[derive(Debug)]
 pub struct Checked<'a> {
     pub fact: Fact<'a>,
     pub status: Status,
-    /// The attestation that applies, or the latest where the fact is `elsewhere`.
-    pub attested: Attested<'a>,
+    /// The retirement that has reached the revision.
+    pub retired: Option<&'a Entry>,
+    pub declared: Declaration<'a>,
+    /// The attestation that applies, or the latest where the fact is `elsewhere` or gone.
+    pub claim: Claim<'a>,
+    pub later: Option<Later<'a>>,
+    pub rival: Option<Claim<'a>>,
     pub content: Content,
-    /// As recorded, or as computed here.
+    /// Where the source went, with its content intact or its documents right.
+    pub renamed_to: Option<Source>,
+    /// As recorded, or as read or computed here.
     pub value: Str,
     pub computed: Option<Value>,
     /// Whether the value is about to change, because its source or an input's has moved.
     pub unsettled: bool,
     /// Values that it has had here and that a marker still shows.
-    pub former: Vec<&'a str>,
-    /// Values that the source has had since, which nobody recorded and a span still shows.
-    pub passed: Vec<Str>,
-    /// Documents whose marker has moved, and where to, that no entry has recorded yet.
-    pub moved: Vec<(&'a str, &'a str)>,
+    pub former: Vec<Str>,
     pub cited: Vec<Citation<'a>>,
+    pub losses: Vec<Loss>,
+    /// Documents that are gone and where their markers are, which no entry records yet.
+    pub moved: Vec<(Str, Str)>,
     pub findings: Vec<Finding>,
     pub history_cut: bool,
 }
 
+/// Each input's name, and its result unless it is unknown or depends on this fact.
+pub type Inputs<'c, 'a> = Vec<(&'a Str, Option<&'c Checked<'a>>)>;
+
 /// What the rules look at.
-pub struct Case<'c, 'i, 'a> {
-    pub inquiry: &'c Inquiry<'i, 'a>,
+pub struct Case<'c, 'a> {
+    pub view: &'a View<'a>,
     pub checked: &'c Checked<'a>,
-    pub rival: Option<Attested<'a>>,
-    pub ahead: Option<Attested<'a>>,
-    /// Each input's name, and its result unless it is unknown or depends on this fact.
-    pub inputs: Vec<(Str, Option<&'c Checked<'a>>)>,
-    pub outcome: Option<Result<Outcome, Failure>>,
+    pub inputs: Inputs<'c, 'a>,
+    pub computed: Option<Computed>,
 }
 
 impl<'a> Checked<'a> {
@@ -55,6 +62,10 @@ impl<'a> Checked<'a> {
         figure(&self.value, self.computed.as_ref())
     }
 
+    pub fn former(&self) -> Vec<&str> {
+        self.former.iter().map(Str::as_str).collect()
+    }
+
     /// As an operand of an expression.
     pub fn operand(&self) -> Value {
         self.computed
@@ -62,10 +73,10 @@ impl<'a> Checked<'a> {
             .unwrap_or_else(|| Value::Text(self.value.to_string()))
     }
 
-    /// What a read fact's source says now, if that is not the recorded value.
+    /// What a read fact's source says now, if the documents have yet to follow it.
     pub fn current(&self) -> Option<&str> {
         match &self.content {
-            Content::Changed(reading) if self.attested.basis == Basis::Read => {
+            Content::Changed(reading) if self.claim.basis == Basis::Read => {
                 reading.value.as_deref()
             }
             _ => None,
@@ -74,15 +85,39 @@ impl<'a> Checked<'a> {
 
     /// The source, under its new name if it has one.
     pub fn source(&self) -> &Source {
-        match &self.content {
-            Content::Renamed(source) => source,
-            _ => self.attested.source(),
-        }
+        let declared = self.declared.origin.source();
+        // Each `refresh` follows lines down their file.
+        self.renamed_to
+            .as_ref()
+            .unwrap_or(if declared.is_by_lines() {
+                self.claim.source()
+            } else {
+                declared
+            })
+    }
+
+    /// The content that was verified, at the place where the source is now.
+    pub fn watch(&self) -> Watch {
+        self.claim.watch.at(self.source())
+    }
+
+    pub fn fresh_through(&self) -> Option<Date> {
+        self.declared.fresh_through(self.claim)
+    }
+
+    /// FACT-001, whether or not it is reported.
+    pub fn source_missing(&self, view: &'a View<'a>) -> Option<Finding> {
+        rules::source_missing(&Case {
+            view,
+            checked: self,
+            inputs: Vec::new(),
+            computed: None,
+        })
     }
 
     /// Whether it was retired and no marker here still cites it, so that nothing is reported of it.
     pub fn is_gone(&self) -> bool {
-        self.cited.is_empty() && self.fact.retired().is_some()
+        self.cited.is_empty() && self.retired.is_some()
     }
 }
 
@@ -95,185 +130,247 @@ pub fn figure<'v>(text: &'v str, computed: Option<&'v Value>) -> Figure<'v> {
     Figure { text, exact }
 }
 
-pub fn check<'a>(inquiry: &Inquiry<'_, 'a>) -> Result<Checked<'a>> {
-    let standing = inquiry.standing()?;
-    let attested = standing
-        .as_ref()
-        .map_or_else(|| inquiry.fact.latest(), |standing| standing.attested);
+/// `known` gives the result for an input, which has been checked already unless there is a cycle.
+pub fn check<'c, 'a: 'c>(
+    view: &'a View<'a>,
+    fact: Fact<'a>,
+    known: impl Fn(&str) -> Option<&'c Checked<'a>>,
+) -> Result<Checked<'a>> {
+    let inquiry = Inquiry::new(view, fact);
+    let (declared, retirement) = (
+        resolve::declaration(fact, &inquiry)?,
+        resolve::retirement(fact, &inquiry)?,
+    );
+    let latest = declared.claims[0];
     let mut checked = Checked {
-        fact: inquiry.fact,
+        fact,
         status: Status::Elsewhere,
-        attested,
+        retired: match retirement {
+            Retirement::Arrived(entry) => Some(entry),
+            _ => None,
+        },
+        declared,
+        claim: latest,
+        later: None,
+        rival: None,
         content: Content::Intact,
-        value: attested.value.clone(),
+        renamed_to: None,
+        value: latest.value.clone(),
         computed: None,
         unsettled: false,
         former: Vec::new(),
-        passed: Vec::new(),
+        cited: Vec::new(),
+        losses: Vec::new(),
         moved: Vec::new(),
-        cited: inquiry.cited.clone(),
         findings: Vec::new(),
         history_cut: false,
     };
-    let Some(Standing {
-        content,
-        rival,
-        ahead,
-        ..
-    }) = standing
-    else {
-        return Ok(checked);
-    };
-
-    let ledger = inquiry.verifier.ledger;
-    let input = |name: &str| ledger.fact(name).and_then(inquiry.checked);
-    let inputs: Vec<_> = attested
+    if checked.retired.is_some() && inquiry.cited.is_empty() {
+        return Ok(Checked {
+            status: Status::Stale,
+            ..checked
+        });
+    }
+    let inputs: Inputs = latest
+        .get()
         .inputs
         .iter()
-        .map(|(name, _)| (name.clone(), input(name)))
+        .map(|(name, _)| (name, known(name)))
         .collect();
-    checked.unsettled = matches!(content, Content::Changed(_))
-        || inputs.iter().any(|(_, input)| {
-            input.is_none_or(|input| input.unsettled || input.status == Status::Elsewhere)
+    let computed = evaluate(&inquiry, latest.source(), &known)?;
+    let cited = follow_citations(&inquiry, &mut checked)?;
+    let result = computed.as_ref().and_then(|it| it.result.as_ref().ok());
+    let is_sound = result.is_some_and(|outcome| outcome.value != Value::Bool(false));
+    let presence = resolve::presence(fact, cited, is_sound, &inquiry)?;
+    if presence == Presence::Elsewhere
+        || cited.is_none() && waits_for_inputs(&inquiry, &checked, &inputs, is_sound)?
+    {
+        return Ok(Checked {
+            history_cut: inquiry.cut.get(),
+            ..checked
         });
-    checked.content = content;
-    let outcome = match attested.source() {
-        Source::Expression(text) => Some(evaluate(inquiry, text, &input)?),
-        _ => None,
-    };
-    if let Some(Ok(outcome)) = &outcome {
-        checked.value = outcome.value.to_string().into();
-        checked.computed = Some(outcome.value.clone());
     }
-    checked.former = former_values(inquiry, &checked)?;
-    checked.passed = passed_values(inquiry, &checked)?;
-    let (vanished, moved) = rules::marker_vanished::check(inquiry, &checked)?;
-    checked.moved = moved;
 
-    let case = Case {
-        inquiry,
-        checked: &checked,
-        rival,
-        ahead,
-        inputs,
-        outcome,
+    let is_unguarded = cited == Cited::Deleted && latest.basis == Basis::Read;
+    content::settle(&inquiry, &mut checked, &inputs, is_unguarded)?;
+    let is_unsettled = |input: Option<&Checked>| {
+        input.is_none_or(|it| it.unsettled || it.status == Status::Elsewhere)
     };
-    let mut findings = rules::check(&case);
-    findings.extend(vanished);
-    checked.history_cut = inquiry.cut.get();
-    for finding in &mut findings {
-        finding.history_cut = checked.history_cut;
+    checked.unsettled = matches!(checked.content, Content::Changed(_))
+        || inputs.iter().any(|(_, input)| is_unsettled(*input));
+    if let Some(outcome) = result {
+        (checked.value, checked.computed) = (
+            outcome.value.to_string().into(),
+            Some(outcome.value.clone()),
+        );
     }
+    checked.former = content::former_values(&inquiry, &checked)?;
+    checked.cited = inquiry.cited.clone();
+
+    let mut findings = rules::check(&Case {
+        view,
+        checked: &checked,
+        inputs,
+        computed,
+    });
     checked.status = if findings.iter().any(Finding::makes_stale) {
         Status::Stale
     } else {
         Status::Fresh
     };
-    checked.findings = findings;
-    Ok(checked)
+    findings.retain(|_| !is_unguarded);
+    if !findings.is_empty() {
+        let doubt = match (retirement, presence) {
+            (Retirement::Unsure(entry), _) => Some(Doubt::MayBeRetired {
+                by: entry.author().into(),
+            }),
+            (_, Presence::Unsure(doubt)) => Some(doubt),
+            _ => (cited.is_none()
+                && inquiry.is_older_than(fact.first().entry)?
+                && inquiry.is_older_than(checked.claim.entry)?)
+            .then_some(Doubt::OlderBranch),
+        };
+        let entry = entry_that_travelled(&checked, retirement, cited);
+        for finding in &mut findings {
+            finding.doubt = doubt.clone();
+            entry
+                .filter(|_| finding.branch.is_none())
+                .inspect(|entry| finding.comes_from(entry, view.branch()));
+        }
+    }
+    findings.extend(
+        checked
+            .losses
+            .iter()
+            .map(|loss| rules::marker_vanished(view, &checked, loss)),
+    );
+    checked.history_cut = inquiry.cut.get();
+    for finding in &mut findings {
+        finding.history_cut = checked.history_cut;
+        finding.judge(view.policy);
+    }
+    Ok(Checked {
+        findings,
+        ..checked
+    })
 }
 
 fn evaluate<'c, 'a: 'c>(
     inquiry: &Inquiry,
-    text: &str,
-    input: &dyn Fn(&str) -> Option<&'c Checked<'a>>,
-) -> Result<Result<Outcome, Failure>> {
-    let expression = match Expr::parse(text) {
-        Ok(expression) => expression,
-        Err(error) => {
-            return Ok(Err(Failure {
-                error,
-                operands: Vec::new(),
-            }));
-        }
+    source: &Source,
+    known: &impl Fn(&str) -> Option<&'c Checked<'a>>,
+) -> Result<Option<Computed>> {
+    let Source::Expression(text) = source else {
+        return Ok(None);
     };
     let operand = |name: &str| {
-        input(name)
+        known(name)
             .map(Checked::operand)
             .ok_or_else(|| Error::new(format!("{name} has no value here")))
     };
-    let computed = super::compute(inquiry.verifier.snapshot, &expression, &operand)?;
-    inquiry.note_cut(computed.cut);
-    Ok(computed.result)
-}
-
-/// A value that only an unmerged branch has had is not a former value here, but asking history is
-/// costly, so it is asked only about values that a marker shows.
-fn former_values<'a>(inquiry: &Inquiry<'_, 'a>, checked: &Checked<'a>) -> Result<Vec<&'a str>> {
-    let mut former = Vec::new();
-    let exact = |cited: &Citation| matches!(&cited.marker.kind, Kind::Span { text, .. } if *text == checked.value);
-    if checked.cited.iter().all(exact) {
-        return Ok(former);
-    }
-    for other in checked.fact.attestations().rev() {
-        let value = other.get().value.as_str();
-        if value == checked.value || former.contains(&value) || !inquiry.is_shown(other) {
-            continue;
-        }
-        if checked
-            .fact
-            .lineage(checked.attested)
-            .any(|earlier| earlier == other)
-            || inquiry.has_reached(other)?
-        {
-            former.push(value);
-        }
-    }
-    Ok(former)
-}
-
-/// A value that was bumped by hand twice was never attested in between, and only history knows it.
-fn passed_values(inquiry: &Inquiry, checked: &Checked) -> Result<Vec<Str>> {
-    let (Some(now), Some(path)) = (checked.current(), checked.source().path()) else {
-        return Ok(Vec::new());
+    let computed = match Expr::parse(text) {
+        Ok(expression) => compute(inquiry.view.snapshot, &expression, &operand)?,
+        Err(error) => Computed {
+            result: Err(Failure {
+                error,
+                operands: Vec::new(),
+            }),
+            reads: Vec::new(),
+            matches: Vec::new(),
+            cut: false,
+        },
     };
-    let is_long = |cited: &&Citation| matches!(&cited.marker.kind, Kind::Span { text, .. } if *text != now && *text != checked.value);
-    let spans: Vec<_> = checked
-        .cited
-        .iter()
-        .filter(is_long)
-        .map(|cited| cited.marker)
-        .collect();
-    let (verifier, entry, mut passed) =
-        (inquiry.verifier, checked.attested.entry, Vec::<Str>::new());
-    if spans.is_empty() {
-        return Ok(passed);
+    inquiry.cut.set(inquiry.cut.get() || computed.cut);
+    Ok(Some(computed))
+}
+
+fn follow_citations(inquiry: &Inquiry, checked: &mut Checked) -> Result<Cited> {
+    if checked.retired.is_some() || losses::are_in_place(inquiry) {
+        return Ok(if inquiry.cited.is_empty() {
+            Cited::Never
+        } else {
+            Cited::Here
+        });
     }
-    loop {
-        let value_in = |snapshot: &Snapshot| -> Result<Option<Str>> {
-            let value = verifier
-                .sources
-                .read(snapshot, &checked.attested.watch)?
-                .ok()
-                .and_then(|reading| reading.value);
-            let is_shown = |value: &Str| {
-                spans
-                    .iter()
-                    .any(|span| span.check(Figure::new(value), &[]) == Verdict::Agrees)
-            };
-            Ok(value.filter(|value| {
-                value != now
-                    && *value != checked.value
-                    && !passed.contains(value)
-                    && is_shown(value)
-            }))
-        };
-        let question = Question::new(("passed", entry.id, now, &spans, &passed), [path], entry.at);
-        let answer = verifier
-            .past
-            .last_holder(question, &|snapshot| Ok(value_in(snapshot)?.is_some()))?;
-        let holder = inquiry
-            .found(answer)
-            .map(|commit| verifier.repo.snapshot(Revision::Commit(commit)))
-            .transpose()?;
-        let Some(value) = holder
-            .map(|snapshot| value_in(&snapshot))
-            .transpose()?
-            .flatten()
+    let mut values = vec![checked.value.clone()];
+    if checked.claim.basis == Basis::Read {
+        let reading = inquiry
+            .view
+            .sources
+            .read(inquiry.view.snapshot, &checked.watch())?;
+        values.extend(reading.ok().and_then(|reading| reading.value));
+    }
+    let mut tracker = Tracker::new(inquiry, values.iter().map(Str::as_str).collect());
+    tracker.follow_listed()?;
+    let cited = tracker.cited();
+    (checked.losses, checked.moved) = (tracker.losses, tracker.moved);
+    Ok(cited)
+}
+
+/// Whether an input is `elsewhere`, or has yet to get the value that it had when the fact was declared.
+fn waits_for_inputs<'a>(
+    inquiry: &Inquiry<'a>,
+    checked: &Checked<'a>,
+    inputs: &Inputs<'_, 'a>,
+    is_sound: bool,
+) -> Result<bool> {
+    let first = checked.fact.first();
+    for (name, input) in inputs {
+        let Some(input) = input else { continue };
+        if input.status == Status::Elsewhere {
+            return Ok(true);
+        }
+        let had = first
+            .input(name)
+            .filter(|had| !is_sound && **had != input.value && !input.unsettled);
+        let giving: Vec<_> = had
+            .into_iter()
+            .flat_map(|had| input.fact.attestations().filter(move |it| it.value == had))
+            .collect();
+        // An expression's claim is its latest, whichever branch wrote it.
+        let mut with_this_value = input
+            .fact
+            .attestations()
+            .filter(|it| it.value == input.value);
+        let here = input
+            .computed
+            .as_ref()
+            .and_then(|_| with_this_value.next_back());
+        let mut earlier = input.fact.lineage(here.unwrap_or(input.claim));
+        let Some(last) = giving
+            .last()
+            .filter(|_| !earlier.any(|it| giving.contains(&it)))
         else {
-            break;
+            continue;
         };
-        passed.push(value);
+        let about_input = Inquiry::new(inquiry.view, input.fact);
+        let has_arrived = match last.source().path() {
+            Some(_) => matches!(
+                about_input.sighting(&giving)?,
+                Sighting::Held | Sighting::Reverted
+            ),
+            None => input.cited.is_empty() || about_input.was_shown(*last)?,
+        };
+        inquiry.cut.set(inquiry.cut.get() || about_input.cut.get());
+        if !has_arrived && !about_input.cut.get() {
+            return Ok(true);
+        }
     }
-    Ok(passed)
+    Ok(false)
+}
+
+/// The entry behind the fact's findings, if it may be here without its branch's having been merged.
+fn entry_that_travelled<'a>(
+    checked: &Checked<'a>,
+    retirement: Retirement<'a>,
+    cited: Cited,
+) -> Option<&'a Entry> {
+    let mut entries = checked.declared.changes().chain([checked.claim.entry]);
+    match retirement {
+        Retirement::Unsure(entry) => Some(entry),
+        _ if cited.is_none() => {
+            entries.find(|entry| entry.origin.scope != Some(Scope::DefaultBranch))
+        }
+        _ => entries.find(|entry| entry.origin.scope == Some(Scope::Everywhere)),
+    }
 }

@@ -27,6 +27,12 @@ pub struct MatchesCall {
     pub hits: usize,
 }
 
+impl MatchesCall {
+    pub fn fingerprint(&self) -> Str {
+        crate::digest::Digest::of_parts([&self.glob, &self.regex]).short()
+    }
+}
+
 struct SnapshotReader<'f> {
     snapshot: &'f Snapshot<'f>,
     facts: &'f dyn Fn(&str) -> Result<Value>,

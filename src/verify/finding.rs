@@ -1,15 +1,21 @@
-//! One thing that is wrong: its rule, its place and its mend.
+//! One thing that is wrong, as data. `report::finding` has the words.
 
 use std::ops::Range;
 
+use jiff::civil::Date;
 use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::Rule;
 use super::citations::Citation;
+use super::losses::Fate;
+use crate::command::Command;
 use crate::digest::Digest;
+use crate::ledger::{BasisKind, Claim, Entry, Source};
+use crate::marker::{Kind, Verdict as MarkerVerdict};
 use crate::policy::{FindingSubject, Policy, Verdict};
 use crate::repo::Oid;
+use crate::{Error, Str};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
@@ -26,94 +32,292 @@ pub struct Place {
     pub line: u32,
 }
 
-#[derive(Debug, Clone, Serialize, JsonSchema)]
+#[derive(Debug, Clone)]
 pub struct Finding {
-    /// The rule's code, such as `FACT-002`.
-    #[schemars(with = "String")]
-    pub rule: Rule,
-    /// The rule's name, such as `source-moved`.
-    pub name: &'static str,
-    pub severity: Severity,
-    /// Null for a finding about the ledger itself.
-    pub fact: Option<String>,
-    /// From the root of the repository. Null where nothing in the repository is at fault.
-    pub path: Option<String>,
+    pub problem: Problem,
+    /// `None` for a finding about the ledger itself.
+    pub fact: Option<Str>,
+    /// From the root of the repository. `None` where nothing in the repository is at fault.
+    pub path: Option<Str>,
     pub line: Option<u32>,
-    pub message: String,
-    /// The command or edit that mends it.
-    pub help: String,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub recorded: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub current: Option<String>,
+    /// The blob at `path`, and the bytes of its text to point at.
+    pub span: Option<(Oid, Range<usize>)>,
     /// The markers that repeat a stale value.
     pub cited_in: Vec<Place>,
-    /// With `--base`: whether the change brought it about.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub introduced: Option<bool>,
-    /// The team's policy rule that set the severity.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub policy_rule: Option<String>,
-    /// The verdict depends on commits that this shallow clone lacks.
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
-    pub history_cut: bool,
-    /// The blob at `path`, and the bytes of its text to point at.
-    #[serde(skip)]
-    pub spot: Option<(Oid, Range<usize>)>,
+    pub recorded: Option<Str>,
+    /// Any one of them will do.
+    pub fixes: Vec<Fix>,
     /// Stands for the content at fault, so that `--base` sees when it changed again.
-    #[serde(skip)]
-    pub passage: Digest,
-    /// For the policy: what sets this finding apart from others of its rule.
-    #[serde(skip)]
-    pub tag: Option<&'static str>,
+    pub content_fingerprint: Digest,
+    pub doubt: Option<Doubt>,
+    /// Where the entry that it comes from was written, if that is another branch.
+    pub branch: Option<Str>,
+    /// The verdict depends on commits that this shallow clone lacks.
+    pub history_cut: bool,
+    pub severity: Severity,
+    /// The team's policy rule that set the severity.
+    pub policy_rule: Option<String>,
+    /// With `--base`: whether the change brought it about.
+    pub introduced: Option<bool>,
 }
 
-impl Finding {
-    /// `message` and `help` must already show users' text safely.
-    pub fn new(rule: Rule, fact: Option<&str>, message: String, help: String) -> Self {
+#[derive(Debug, Clone)]
+pub enum Problem {
+    SourceMissing {
+        why: Error,
+        seems_moved_to: Option<Str>,
+    },
+    SourceMoved {
+        was: Statement,
+        current: Option<Str>,
+    },
+    Expired {
+        was: Statement,
+        fresh_through: Date,
+    },
+    DatedInTheFuture(Statement),
+    NoTtl(Statement),
+    MarkerVanished(Fate),
+    MethodMissing(Statement),
+    MethodTrap {
+        rule: Str,
+        because: Str,
+        instead: Option<Str>,
+        is_advisory: bool,
+    },
+    /// `shown` is the span's text.
+    DocDisagrees {
+        shown: Str,
+        verdict: MarkerVerdict,
+    },
+    DocUnreviewed,
+    /// Every citation went back to an earlier value. `is_open` says that this one is an open marker.
+    DocWentBack {
+        later: Statement,
+        is_open: bool,
+    },
+    MarkerMalformed {
+        reason: Str,
+    },
+    UnknownFact {
+        nearest: Option<Str>,
+    },
+    CitesRetired {
+        by: Str,
+        why: Option<Str>,
+    },
+    InputStale(Vec<(Str, InputProblem)>),
+    /// `failure` is why it could not be evaluated.
+    InvariantBroken {
+        expression: Source,
+        failure: Option<Error>,
+        operands: Vec<String>,
+    },
+    MatchesNothing {
+        glob: Str,
+        regex: Str,
+    },
+    Conflict(Box<[Statement; 2]>),
+    PolicyConflict {
+        authors: Vec<Str>,
+    },
+    SourceRenamed {
+        from: Str,
+        to: Str,
+    },
+    LedgerDamaged {
+        on: Oid,
+        reason: String,
+    },
+    Superseded(Box<[Statement; 2]>),
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum InputProblem {
+    /// Or it depends on this fact in turn.
+    Unknown,
+    Elsewhere,
+    Stale,
+    Changed {
+        from: Str,
+        to: Str,
+    },
+}
+
+/// What an attestation says, and who said so.
+#[derive(Debug, Clone)]
+pub struct Statement {
+    pub value: Str,
+    pub source: Source,
+    pub basis: BasisKind,
+    pub by: Str,
+    pub verified_on: Date,
+}
+
+/// Why it cannot be told whether the fact applies to this revision.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Doubt {
+    CitationsDeleted,
+    Reverted,
+    NeverSeen,
+    UnknownCommit,
+    OlderBranch,
+    MayBeRetired { by: Str },
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum Fix {
+    Run(Command),
+    /// Puts `text` in place of these bytes of the finding's document.
+    Edit {
+        span: Range<usize>,
+        text: Str,
+    },
+}
+
+/// What makes two findings the same one, in two revisions or two runs. The path is no part of it:
+/// moving a document introduces nothing.
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub struct Identity(Rule, Option<Str>, Digest);
+
+impl From<Claim<'_>> for Statement {
+    fn from(claim: Claim) -> Self {
         Self {
-            rule,
-            name: rule.text().name,
-            severity: Severity::Error,
-            fact: fact.map(str::to_owned),
-            path: None,
-            line: None,
-            message,
-            help,
-            recorded: None,
-            current: None,
-            cited_in: Vec::new(),
-            introduced: None,
-            policy_rule: None,
-            history_cut: false,
-            spot: None,
-            passage: Digest::default(),
-            tag: None,
+            value: claim.value.clone(),
+            source: claim.source().clone(),
+            basis: claim.basis.kind(),
+            by: claim.entry.author().into(),
+            verified_on: claim.verified_on(),
+        }
+    }
+}
+
+impl Problem {
+    pub fn rule(&self) -> Rule {
+        match self {
+            Self::SourceMissing { .. } => Rule::SourceMissing,
+            Self::SourceMoved { .. } => Rule::SourceMoved,
+            Self::Expired { .. } | Self::DatedInTheFuture(_) | Self::NoTtl(_) => Rule::Expired,
+            Self::MarkerVanished(_) => Rule::MarkerVanished,
+            Self::MethodMissing(_) => Rule::MethodMissing,
+            Self::MethodTrap { .. } => Rule::MethodTrap,
+            Self::DocDisagrees { .. } | Self::DocWentBack { is_open: false, .. } => {
+                Rule::DocDisagrees
+            }
+            Self::DocUnreviewed | Self::DocWentBack { .. } => Rule::DocUnreviewed,
+            Self::MarkerMalformed { .. } | Self::UnknownFact { .. } | Self::CitesRetired { .. } => {
+                Rule::UnknownFact
+            }
+            Self::InputStale(_) => Rule::InputStale,
+            Self::InvariantBroken { .. } | Self::MatchesNothing { .. } => Rule::InvariantBroken,
+            Self::Conflict(_) | Self::PolicyConflict { .. } => Rule::Conflict,
+            Self::SourceRenamed { .. } => Rule::SourceRenamed,
+            Self::LedgerDamaged { .. } => Rule::LedgerDamaged,
+            Self::Superseded(_) => Rule::Superseded,
         }
     }
 
-    /// A finding about one marker.
-    pub(super) fn at(self, cited: Citation) -> Self {
-        let Citation { doc, marker } = cited;
-        let passage = match &marker.kind {
-            // Other line ends or wrapping make no other passage.
-            crate::marker::Kind::Span { text, format, .. } => format!(
+    /// For the policy: what sets it apart from the graver findings of its rule.
+    fn tag(&self) -> Option<&'static str> {
+        match self {
+            Self::MarkerVanished(fate) if !fate.leaves_a_figure() => Some("passage-gone"),
+            Self::MethodTrap {
+                is_advisory: true, ..
+            } => Some("advisory"),
+            Self::DocWentBack { .. } => Some("earlier-value"),
+            Self::CitesRetired { .. } => Some("retired"),
+            Self::MatchesNothing { .. } => Some("found-nothing"),
+            _ => None,
+        }
+    }
+}
+
+impl Finding {
+    pub fn new(
+        problem: Problem,
+        fact: Option<&str>,
+        commands: impl IntoIterator<Item = Command>,
+    ) -> Self {
+        Self {
+            problem,
+            fact: fact.map(Str::from),
+            path: None,
+            line: None,
+            span: None,
+            cited_in: Vec::new(),
+            recorded: None,
+            fixes: commands.into_iter().map(Fix::Run).collect(),
+            content_fingerprint: Digest::default(),
+            doubt: None,
+            branch: None,
+            history_cut: false,
+            severity: Severity::Error,
+            policy_rule: None,
+            introduced: None,
+        }
+    }
+
+    /// Places it on one marker.
+    pub(super) fn at(self, Citation { doc, marker }: Citation) -> Self {
+        let content = match &marker.kind {
+            // Other line ends or wrapping make no other content.
+            Kind::Span { text, format, .. } => format!(
                 "{:?} {format:?}",
                 text.split_whitespace().collect::<Vec<_>>()
             ),
             other => format!("{other:?}"),
         };
         Self {
-            path: Some(doc.path.to_string()),
+            path: Some(doc.path.clone()),
             line: Some(marker.line),
-            spot: Some((doc.blob, marker.range.clone())),
-            passage: Digest::of(passage),
+            span: Some((doc.blob, marker.range.clone())),
+            ..self.about(content)
+        }
+    }
+
+    /// Says which content is at fault.
+    pub fn about(self, content: impl AsRef<[u8]>) -> Self {
+        Self {
+            content_fingerprint: Digest::of(content),
             ..self
         }
     }
 
+    /// Notes the branch of `entry`, unless that is the default one or `here`.
+    pub(super) fn comes_from(&mut self, entry: &Entry, here: Option<&str>) {
+        let origin = &entry.origin;
+        let is_other = origin.scope != Some(crate::ledger::Scope::DefaultBranch)
+            && origin.branch.as_deref() != here;
+        self.branch = origin.branch.clone().filter(|_| is_other);
+    }
+
+    pub fn rule(&self) -> Rule {
+        self.problem.rule()
+    }
+
+    pub fn identity(&self) -> Identity {
+        Identity(self.rule(), self.fact.clone(), self.content_fingerprint)
+    }
+
+    /// The value that has taken the place of the recorded one, if that is known.
+    pub fn current(&self) -> Option<&Str> {
+        match &self.problem {
+            Problem::SourceMoved { current, .. } => current.as_ref(),
+            Problem::Superseded(both) => Some(&both[1].value),
+            _ => None,
+        }
+    }
+
+    pub fn commands(&self) -> impl Iterator<Item = &Command> {
+        self.fixes.iter().filter_map(|fix| match fix {
+            Fix::Run(command) => Some(command),
+            Fix::Edit { .. } => None,
+        })
+    }
+
+    /// Whether the fact's value cannot be relied on while this stands.
     pub fn makes_stale(&self) -> bool {
-        self.rule.text().makes_stale && self.tag != Some(super::rules::method_trap::ADVISORY)
+        self.rule().makes_stale() && self.problem.tag().is_none()
     }
 
     /// Whether it sets the exit code.
@@ -125,21 +329,19 @@ impl Finding {
     /// Sets the severity.
     pub fn judge(&mut self, policy: &Policy) {
         let decision = policy.judge_finding(&FindingSubject {
-            code: self.rule.text().code,
+            code: self.rule().code(),
             fact: self.fact.as_deref().unwrap_or_default(),
             path: self.path.as_deref(),
-            text: &self.message,
-            tag: self.tag,
+            text: &self.to_string(),
+            tag: self.problem.tag().or(self.doubt.as_ref().map(|_| "unsure")),
         });
         self.severity = match decision.verdict {
             Verdict::Block => Severity::Error,
             Verdict::Warn => Severity::Warning,
             Verdict::Pass => Severity::Waived,
         };
-        self.policy_rule = decision
-            .rule
-            .filter(|rule| !rule.is_built_in())
-            .map(|rule| rule.name().to_owned());
+        let rule = decision.rule.filter(|rule| !rule.is_built_in());
+        self.policy_rule = rule.map(|rule| rule.name().to_owned());
     }
 }
 
@@ -149,11 +351,5 @@ impl From<Citation<'_>> for Place {
             path: cited.doc.path.to_string(),
             line: cited.marker.line,
         }
-    }
-}
-
-impl std::fmt::Display for Place {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(f, "{}:{}", crate::text::visible(&self.path), self.line)
     }
 }

@@ -1,42 +1,51 @@
-//! One pass from a ledger, a snapshot and a date to a report. It runs no command and writes
+//! One pass from a workspace, a revision and a date to a report. It runs no command and writes
 //! nothing but the cache.
 
 mod base;
-mod branches;
 mod changes;
 mod check;
 mod citations;
 mod compute;
+mod content;
 mod finding;
+mod inquiry;
+mod losses;
 mod memo;
+mod order;
 mod past;
-mod reach;
 mod rename;
 mod report;
-pub mod rules;
+mod resolve;
+mod rules;
 mod sources;
+mod traces;
 
-use std::cell::RefCell;
-use std::sync::OnceLock;
+use std::sync::{Arc, Mutex, OnceLock};
 
+use foldhash::HashMap;
 use jiff::civil::Date;
 
-pub use branches::Content;
 pub use changes::{Change, ChangeKind};
 pub use check::{Checked, figure};
 pub use citations::{Citation, Citations, Doc, Unread, markers_in};
 pub use compute::{Computed, MatchesCall, compute};
-pub use finding::{Finding, Place, Severity};
-pub use reach::shows;
-pub use report::{FactStatus, Looked, Report, Status, Summary};
+pub use content::Content;
+pub use finding::{
+    Doubt, Finding, Fix, Identity, InputProblem, Place, Problem, Severity, Statement,
+};
+pub use inquiry::page;
+pub use losses::{Fate, Loss};
+pub use order::inputs_first;
+pub use report::{FactStatus, Looked, Notice, Report, Status, Summary};
 pub use rules::Rule;
 pub use sources::{Reading, files as files_of, too_large};
 
-use crate::ledger::{Fact, Ledger, Source, utc_day};
+use crate::ledger::{Fact, Ledger, utc_day};
 use crate::policy::Policy;
 use crate::progress::Stage;
 use crate::repo::{Oid, Repo, Revision, Snapshot};
-use crate::{Result, parallel};
+use crate::workspace::Workspace;
+use crate::{Result, Str, parallel};
 
 /// What to verify.
 #[derive(Debug, Clone)]
@@ -45,8 +54,9 @@ pub struct Request {
     /// Empty for the whole ledger, and for markers that name no fact.
     pub names: Vec<String>,
     pub today: Date,
-    /// The commit to compare with: the merge base itself, not the tip of its branch.
-    pub base: Option<Oid>,
+    /// The commits to compare with: merge bases themselves, not the tips of their branches. A
+    /// finding is introduced only if it is new against each.
+    pub bases: Vec<Oid>,
 }
 
 impl Request {
@@ -55,7 +65,7 @@ impl Request {
             revision,
             names: Vec::new(),
             today: today(),
-            base: None,
+            bases: Vec::new(),
         }
     }
 }
@@ -64,31 +74,35 @@ pub fn today() -> Date {
     utc_day(jiff::Timestamp::now())
 }
 
-pub fn verify(repo: &Repo, ledger: &Ledger, request: &Request) -> Result<Report> {
-    checking(repo, ledger, request, |checks| {
-        let mut report = Report::new(checks, &request.names)?;
-        if let Some(base) = request.base {
-            base::compare(&mut report, checks, base, &request.names)?;
-        }
-        report.judge(checks.verifier.policy);
-        Ok(report)
+pub fn verify(workspace: &Workspace, request: &Request) -> Result<Report> {
+    checking(workspace, request, |verifier| {
+        let mut report = Report::new(verifier, &request.names)?;
+        base::compare(&mut report, verifier, request)?;
+        report
+            .notices
+            .extend(workspace.is_unfetched.then_some(Notice::Unfetched));
+        Ok(report.finished())
     })
 }
 
 /// Lends `work` the facts as they stand at the request's revision and date.
 pub fn checking<T>(
-    repo: &Repo,
-    ledger: &Ledger,
+    workspace: &Workspace,
     request: &Request,
-    work: impl for<'a> FnOnce(&'a Checks<'a>) -> Result<T>,
+    work: impl for<'a> FnOnce(&'a Verifier<'a>) -> Result<T>,
 ) -> Result<T> {
-    let (snapshot, policy) = (repo.snapshot(request.revision)?, ledger.policy()?);
-    let verifier = Verifier::new(ledger, &policy, &snapshot, request.today)?;
-    work(&Checks::new(&verifier))
+    let snapshot = workspace.snapshot(request.revision)?;
+    let view = View::new(
+        &workspace.ledger,
+        workspace.policy()?,
+        &snapshot,
+        request.today,
+    )?;
+    work(&Verifier::new(&view))
 }
 
-/// Everything that checking a fact at one revision needs, and what it learns on the way.
-pub struct Verifier<'a> {
+/// One revision and one ledger, with what has been learned of their files and history.
+pub struct View<'a> {
     pub repo: &'a Repo,
     pub ledger: &'a Ledger,
     pub policy: &'a Policy,
@@ -97,11 +111,12 @@ pub struct Verifier<'a> {
     pub citations: Citations,
     pub sources: sources::Sources<'a>,
     past: past::Past<'a>,
-    additions: rename::Additions,
-    renames: memo::Memo<'a, Option<Source>>,
+    additions: Mutex<HashMap<past::Edge, Arc<rename::Added>>>,
+    renames: memo::Memo<'a, Option<Str>>,
+    branch: OnceLock<Option<String>>,
 }
 
-impl<'a> Verifier<'a> {
+impl<'a> View<'a> {
     pub fn new(
         ledger: &'a Ledger,
         policy: &'a Policy,
@@ -117,25 +132,35 @@ impl<'a> Verifier<'a> {
             today,
             citations: Citations::scan(snapshot, ledger)?,
             sources: sources::Sources::new(repo, ledger),
-            past: past::Past::new(repo, snapshot.commit),
-            additions: rename::Additions::default(),
+            past: past::Past::new(snapshot),
+            additions: Mutex::default(),
             renames: memo::Memo::new(repo, "renames"),
+            branch: OnceLock::new(),
         })
+    }
+
+    /// The branch that is checked out, if that is what is being looked at.
+    fn branch(&self) -> Option<&str> {
+        let is_checked_out = !matches!(self.snapshot.revision, Revision::Commit(_));
+        let branch = self
+            .branch
+            .get_or_init(|| self.repo.current_branch().ok().flatten());
+        branch.as_deref().filter(|_| is_checked_out)
     }
 }
 
-/// The results for a verifier's facts, each worked out once and only when asked for.
-pub struct Checks<'a> {
-    pub verifier: &'a Verifier<'a>,
+/// Checks the facts of a view, each once and only when asked.
+pub struct Verifier<'a> {
+    pub view: &'a View<'a>,
     /// Indexed by the position of a fact's first entry in the ledger.
     results: Vec<OnceLock<Box<Checked<'a>>>>,
 }
 
-impl<'a> Checks<'a> {
-    pub fn new(verifier: &'a Verifier<'a>) -> Self {
+impl<'a> Verifier<'a> {
+    pub fn new(view: &'a View<'a>) -> Self {
         Self {
-            verifier,
-            results: verifier
+            view,
+            results: view
                 .ledger
                 .entries()
                 .iter()
@@ -145,69 +170,88 @@ impl<'a> Checks<'a> {
     }
 
     fn slot(&self, fact: Fact<'a>) -> &OnceLock<Box<Checked<'a>>> {
-        &self.results[self.verifier.ledger.position(fact)]
+        &self.results[self.view.ledger.position(fact)]
     }
 
-    /// Those of `facts` that are not retired, or that a marker here still cites.
+    /// Those of `facts` that are not retired here, or that a marker still cites.
     pub fn live(&self, facts: &[Fact<'a>]) -> Result<Vec<&Checked<'a>>> {
-        let is_live = |fact: &Fact| {
-            fact.retired().is_none() || !self.verifier.citations.of(fact.name()).is_empty()
-        };
-        let facts: Vec<_> = facts.iter().copied().filter(is_live).collect();
+        let view = self.view;
         let watches: Vec<_> = facts
             .iter()
             .map(|fact| &fact.latest().get().watch)
             .collect();
-        self.verifier
-            .sources
-            .prepare(self.verifier.snapshot, &watches)?;
+        view.sources.prepare(view.snapshot, &watches)?;
         // Facts with inputs wait for the second pass, whose order is fixed, so that a cycle is
         // always reported at the same fact.
         let stage = Stage::new("checking facts", facts.len());
-        parallel::map(&facts, |fact| {
+        parallel::map(facts, |fact| {
             stage.tick();
-            match fact.attestations().all(|it| it.inputs.is_empty()) {
-                true => self.of(*fact).map(drop),
-                false => Ok(()),
+            if fact.has_inputs() {
+                Ok(())
+            } else {
+                self.check(*fact).map(drop)
             }
         })?;
-        let checked = facts.iter().map(|fact| self.of(*fact)).collect();
-        self.verifier.sources.save();
-        self.verifier.past.save();
-        self.verifier.renames.save();
-        checked
+        let mut checked: Vec<_> = facts
+            .iter()
+            .map(|fact| self.of(*fact))
+            .collect::<Result<_>>()?;
+        view.sources.save();
+        view.past.save();
+        view.renames.save();
+        checked.retain(|fact| !fact.is_gone());
+        Ok(checked)
+    }
+
+    pub fn named(&self, name: &str) -> Result<&Checked<'a>> {
+        self.of(self.view.ledger.require(name)?)
     }
 
     pub fn of(&self, fact: Fact<'a>) -> Result<&Checked<'a>> {
-        // A stack of our own, since a chain of inputs may be longer than the thread's.
-        let (mut waiting, mut current) = (Vec::<Fact>::new(), fact);
-        let mut open = foldhash::HashSet::default();
-        loop {
-            if let Some(done) = self.slot(current).get() {
-                let Some(next) = waiting.pop() else {
-                    return Ok(done);
-                };
-                open.remove(next.name());
-                current = next;
-                continue;
-            }
-            let wanted = RefCell::new(None);
-            let known = |input: Fact<'a>| {
-                let known = self.slot(input).get().map(Box::as_ref);
-                if known.is_none() && input.name() != current.name() && !open.contains(input.name())
-                {
-                    wanted.borrow_mut().get_or_insert(input);
-                }
-                known
-            };
-            let checked = check::check(&reach::Inquiry::new(self.verifier, current, &known))?;
-            match wanted.into_inner() {
-                Some(input) => {
-                    open.insert(current.name());
-                    waiting.push(std::mem::replace(&mut current, input));
-                }
-                None => drop(self.slot(current).set(Box::new(checked))),
+        if self.slot(fact).get().is_none() && fact.has_inputs() {
+            for name in inputs_first([fact.name()], |name| self.unchecked_inputs(name))? {
+                self.check(self.view.ledger.require(name)?)?;
             }
         }
+        self.check(fact)
+    }
+
+    fn unchecked_inputs(&self, name: &str) -> Result<Vec<&'a str>> {
+        let ledger = self.view.ledger;
+        let declared = resolve::declaration(
+            ledger.require(name)?,
+            &inquiry::Inquiry::new(self.view, ledger.require(name)?),
+        )?;
+        let inputs = declared.claims[0]
+            .get()
+            .inputs
+            .iter()
+            .filter_map(|(name, _)| ledger.fact(name));
+        Ok(inputs
+            .filter(|input| self.slot(*input).get().is_none())
+            .map(Fact::name)
+            .collect())
+    }
+
+    /// Its inputs have been checked, unless they depend on it.
+    fn check(&self, fact: Fact<'a>) -> Result<&Checked<'a>> {
+        if let Some(done) = self.slot(fact).get() {
+            return Ok(done);
+        }
+        let known = |name: &str| {
+            self.slot(self.view.ledger.fact(name)?)
+                .get()
+                .map(Box::as_ref)
+        };
+        let checked = check::check(self.view, fact, known)?;
+        Ok(self.slot(fact).get_or_init(|| checked.into()))
+    }
+
+    /// What became of the last marker that `doc` lost, whether or not an entry lists it.
+    pub fn last_losses(&self, checked: &Checked<'a>, doc: &str) -> Result<Vec<Loss>> {
+        let inquiry = inquiry::Inquiry::new(self.view, checked.fact);
+        let mut tracker = losses::Tracker::new(&inquiry, vec![&checked.value]);
+        tracker.follow_last(doc)?;
+        Ok(tracker.losses)
     }
 }

@@ -1,172 +1,237 @@
 //! Questions about the commits that led to a revision.
 
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use foldhash::HashMap;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::citations::markers_in;
 use super::memo::Memo;
 use crate::digest::Digest;
 use crate::marker::Marker;
-use crate::repo::{History, Oid, Repo, Revision, Search, Snapshot, Step, locked};
+use crate::repo::{FileChange, History, Oid, Repo, Revision, Search, Snapshot, Step, locked};
 use crate::{Result, Str};
 
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub enum Answer {
-    At(Oid),
-    Never,
-    /// Not in the commits that this shallow clone has.
-    Cut,
+/// One change of the files, from a commit to a child of it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Edge {
+    pub before: Oid,
+    /// `None` for the revision itself, which may be the index or the work tree.
+    pub after: Option<Oid>,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub struct Answer {
+    pub edge: Option<Edge>,
+    /// There is none in the commits that this shallow clone has, and it lacks others.
+    pub cut: bool,
 }
 
 /// Where to look, and a key that stands for everything else about the question.
 pub struct Question<'q> {
     key: Vec<u8>,
     paths: Vec<&'q str>,
-    since: i64,
-    /// A commit to try whatever its date, if it turns out to be an ancestor.
-    pub hint: Option<Oid>,
+    since: Option<Oid>,
 }
 
 impl<'q> Question<'q> {
+    /// The history of `since` is left out. If this clone lacks that commit, nothing is.
     pub fn new(
         key: impl Serialize,
         paths: impl IntoIterator<Item = &'q str>,
-        since: jiff::Timestamp,
+        since: Option<Oid>,
     ) -> Self {
-        let key = postcard::to_stdvec(&key).unwrap_or_default();
+        let mut paths: Vec<_> = paths.into_iter().collect();
+        paths.sort_unstable();
+        paths.dedup();
         Self {
-            key,
-            paths: paths.into_iter().collect(),
-            since: since.as_second(),
-            hint: None,
+            key: postcard::to_stdvec(&(key, &paths)).unwrap_or_default(),
+            paths,
+            since,
         }
     }
 }
 
 pub type Test<'t> = &'t dyn Fn(&Snapshot) -> Result<bool>;
-type Markers = Arc<Vec<Marker>>;
+type Shared<K, V> = Mutex<HashMap<K, V>>;
 
 pub struct Past<'a> {
     repo: &'a Repo,
-    tip: Option<Oid>,
+    snapshot: &'a Snapshot<'a>,
     history: Mutex<Option<History<'a>>>,
-    answers: Memo<'a, Option<Oid>>,
-    markers: Mutex<HashMap<(Str, Oid), Markers>>,
+    answers: Memo<'a, Option<Edge>>,
+    forks: Memo<'a, Option<Oid>>,
+    default_tips: OnceLock<Vec<Oid>>,
+    landed: Shared<Oid, bool>,
+    changes: Shared<Edge, Arc<Vec<FileChange>>>,
+    markers: Shared<(Str, Oid), Arc<Vec<Marker>>>,
+}
+
+pub fn shared<K: std::hash::Hash + Eq, V: Clone>(
+    known: &Shared<K, V>,
+    key: K,
+    make: impl FnOnce() -> Result<V>,
+) -> Result<V> {
+    if let Some(value) = locked(known).get(&key) {
+        return Ok(value.clone());
+    }
+    let value = make()?;
+    locked(known).insert(key, value.clone());
+    Ok(value)
 }
 
 impl<'a> Past<'a> {
-    pub fn new(repo: &'a Repo, tip: Option<Oid>) -> Self {
+    pub fn new(snapshot: &'a Snapshot<'a>) -> Self {
+        let repo = snapshot.repo;
         Self {
             repo,
-            tip,
+            snapshot,
             history: Mutex::default(),
             answers: Memo::new(repo, "history"),
+            forks: Memo::new(repo, "forks"),
+            default_tips: OnceLock::new(),
+            landed: Mutex::default(),
+            changes: Mutex::default(),
             markers: Mutex::default(),
         }
     }
 
-    pub fn save(&self) {
-        self.answers.save();
+    /// A shallow clone's answers change as it is deepened.
+    pub fn is_lasting(&self) -> bool {
+        self.repo.shallow_boundary().is_empty()
     }
 
-    /// The newest commit that passes `holds`, of the tip, the commits since, and their parents.
-    pub fn last_holder(&self, question: Question, holds: Test) -> Result<Answer> {
-        let since = question.since;
-        let in_step = |step: &Step| {
-            for parent in step
-                .parents
-                .iter()
-                .filter(|parent| step.commit.time.max(parent.time) >= since)
-            {
-                if holds(&self.repo.snapshot_of(parent))? {
+    pub fn save(&self) {
+        if self.is_lasting() {
+            self.answers.save();
+            self.forks.save();
+        }
+    }
+
+    /// The last commit that the revision shares with `commit`, if this clone has one.
+    pub fn fork(&self, commit: Option<Oid>) -> Result<Option<Oid>> {
+        let Some((tip, commit)) = self
+            .snapshot
+            .commit
+            .zip(commit)
+            .filter(|(_, commit)| self.repo.has(*commit))
+        else {
+            return Ok(None);
+        };
+        let key = Digest::of_parts([tip.as_bytes(), commit.as_bytes()]);
+        if let Some(known) = self.forks.get(&key) {
+            return Ok(known);
+        }
+        // The id comes from the ledger, and may be of any kind of object.
+        let fork = match self.repo.commit(commit) {
+            Ok(_) => self.repo.merge_base(commit, tip)?,
+            Err(_) => None,
+        };
+        self.forks.insert(key, fork, 100);
+        Ok(fork)
+    }
+
+    /// Whether `commit`, which this clone has, is in the history of the default branch.
+    pub fn is_on_default_branch(&self, commit: Oid) -> Result<bool> {
+        shared(&self.landed, commit, || {
+            if self.default_tips.get().is_none() {
+                let default = self.repo.default_branch()?;
+                self.default_tips
+                    .get_or_init(|| default.iter().flat_map(|it| it.tips()).collect());
+            }
+            for tip in self.default_tips.get().into_iter().flatten() {
+                if self.repo.is_ancestor(commit, *tip)? {
+                    return Ok(true);
+                }
+            }
+            Ok(false)
+        })
+    }
+
+    /// The latest change after which `holds` no longer did. It must not hold at the revision.
+    pub fn last_loss(&self, question: Question, holds: Test) -> Result<Answer> {
+        if let Some(head) = self
+            .snapshot
+            .commit
+            .filter(|_| !self.snapshot.is_committed())
+            && holds(&self.at(head)?)?
+        {
+            return Ok(Answer {
+                edge: Some(Edge {
+                    before: head,
+                    after: None,
+                }),
+                cut: false,
+            });
+        }
+        self.ask(question, &|step| {
+            for parent in &step.parents {
+                if holds(&self.repo.snapshot_of(parent))?
+                    && !holds(&self.repo.snapshot_of(&step.commit))?
+                {
                     return Ok(Some(parent.id));
                 }
             }
             Ok(None)
-        };
-        self.ask(question, holds, &in_step)
+        })
     }
 
-    /// The same, but a commit since must have brought the state about: having inherited it is not enough.
-    pub fn introducer(&self, question: Question, holds: Test) -> Result<Answer> {
-        let since = question.since;
-        let in_step = |step: &Step| {
-            let mut introduced =
-                step.commit.time >= since && holds(&self.repo.snapshot_of(&step.commit))?;
+    /// The latest commit that made `holds` true. To have inherited it, as an old branch does, is not enough.
+    pub fn last_gain(&self, question: Question, holds: Test) -> Result<Answer> {
+        self.ask(question, &|step| {
+            let mut gained = holds(&self.repo.snapshot_of(&step.commit))?;
             for parent in &step.parents {
-                introduced = introduced && !holds(&self.repo.snapshot_of(parent))?;
+                gained = gained && !holds(&self.repo.snapshot_of(parent))?;
             }
-            Ok(introduced.then_some(step.commit.id))
-        };
-        self.ask(question, holds, &in_step)
+            Ok(step
+                .parents
+                .first()
+                .filter(|_| gained)
+                .map(|parent| parent.id))
+        })
     }
 
-    /// A commit dated after the question's time that `differs` from each of its parents. A root
-    /// commit is compared with `None`.
-    pub fn changer(
-        &self,
-        question: Question,
-        differs: &dyn Fn(Option<&Snapshot>, &Snapshot) -> Result<bool>,
-    ) -> Result<Answer> {
-        let since = question.since;
-        let in_step = |step: &Step| {
-            let after = self.repo.snapshot_of(&step.commit);
-            let mut changed =
-                step.commit.time > since && (!step.parents.is_empty() || differs(None, &after)?);
-            for parent in &step.parents {
-                changed = changed && differs(Some(&self.repo.snapshot_of(parent)), &after)?;
-            }
-            Ok(changed.then_some(step.commit.id))
-        };
-        self.ask(question, &|_| Ok(false), &in_step)
-    }
-
+    /// `parent_of` gives the start of the edge, if `step` ends one.
     fn ask(
         &self,
         question: Question,
-        holds: Test,
-        in_step: &dyn Fn(&Step) -> Result<Option<Oid>>,
+        parent_of: &dyn Fn(&Step) -> Result<Option<Oid>>,
     ) -> Result<Answer> {
-        let Some(tip) = self.tip else {
-            return Ok(Answer::Never);
+        let Some(tip) = self.snapshot.commit.filter(|_| !question.paths.is_empty()) else {
+            return Ok(Answer {
+                edge: None,
+                cut: false,
+            });
         };
-        let key = Digest::of_parts([tip.as_bytes(), &question.since.to_le_bytes(), &question.key]);
-        // A shallow clone's answers change as it is deepened.
-        let lasting = self.repo.shallow_boundary().is_empty();
-        if lasting && let Some(known) = self.answers.get(&key) {
-            return Ok(known.map_or(Answer::Never, Answer::At));
+        let fork = self.fork(question.since)?;
+        let key = Digest::of_parts([
+            tip.as_bytes(),
+            fork.as_ref().map_or(&[], Oid::as_bytes),
+            &question.key,
+        ]);
+        if let Some(edge) = self.answers.get(&key).filter(|_| self.is_lasting()) {
+            return Ok(Answer { edge, cut: false });
         }
-        let passes = |commit| holds(&self.repo.snapshot(Revision::Commit(commit))?);
-        let mut search = Search::new(question.paths, question.since);
-        let mut found = passes(tip)?.then_some(tip);
-        let mut effort = 20;
-        while found.is_none()
+        let (mut search, mut edge, mut effort) = (Search::new(question.paths, fork), None, 80);
+        while edge.is_none()
             && let Some(steps) = self.walking(tip, |history| history.next(&mut search))?
         {
             effort *= 2;
-            found = steps
-                .iter()
-                .find_map(|step| in_step(step).transpose())
-                .transpose()?;
+            for step in steps {
+                edge = parent_of(&step)?.map(|before| Edge {
+                    before,
+                    after: Some(step.commit.id),
+                });
+                if edge.is_some() {
+                    break;
+                }
+            }
         }
-        if let (None, Some(hint)) = (found, question.hint)
-            && self.walking(tip, |history| Ok(history.has_met(&search, hint)))?
-        {
-            found = passes(hint)?.then_some(hint);
-        }
-        if lasting {
-            self.answers.insert(key, found, effort * 4);
-        }
-        Ok(found.map_or(
-            if search.cut {
-                Answer::Cut
-            } else {
-                Answer::Never
-            },
-            Answer::At,
-        ))
+        self.answers.insert(key, edge, effort);
+        Ok(Answer {
+            edge,
+            cut: edge.is_none() && search.cut,
+        })
     }
 
     fn walking<T>(&self, tip: Oid, work: impl FnOnce(&mut History) -> Result<T>) -> Result<T> {
@@ -176,17 +241,47 @@ impl<'a> Past<'a> {
         }
     }
 
+    pub fn at(&self, commit: Oid) -> Result<Snapshot<'a>> {
+        self.repo.snapshot(Revision::Commit(commit))
+    }
+
+    /// Lends `work` the files before and after `edge`.
+    pub fn across<T>(
+        &self,
+        edge: Edge,
+        work: impl FnOnce(&Snapshot, &Snapshot) -> Result<T>,
+    ) -> Result<T> {
+        let after = edge.after.map(|commit| self.at(commit)).transpose()?;
+        work(
+            &self.at(edge.before)?,
+            after.as_ref().unwrap_or(self.snapshot),
+        )
+    }
+
+    /// Shared, since a moved directory takes many sources and documents with it.
+    pub fn changes(&self, edge: Edge) -> Result<Arc<Vec<FileChange>>> {
+        shared(&self.changes, edge, || {
+            self.across(edge, |before, after| {
+                Ok(after.changes_since(before, "")?.into())
+            })
+        })
+    }
+
+    /// Whether `edge` changes `path` in a commit that says it is a revert.
+    pub fn is_revert(&self, edge: Edge, path: &str) -> Result<bool> {
+        let after = edge.after.or(self.snapshot.commit);
+        after.map_or(Ok(false), |after| {
+            self.repo.has_revert(edge.before, after, path)
+        })
+    }
+
     /// The markers of the document at `path`, in any snapshot.
-    pub fn markers(&self, snapshot: &Snapshot, path: &str) -> Result<Markers> {
+    pub fn markers(&self, snapshot: &Snapshot, path: &str) -> Result<Arc<Vec<Marker>>> {
         let Some(node) = snapshot.get(path)?.filter(|node| node.is_file()) else {
-            return Ok(Markers::default());
+            return Ok(Arc::default());
         };
-        let key = (Str::from(path), node.id);
-        if let Some(markers) = locked(&self.markers).get(&key) {
-            return Ok(markers.clone());
-        }
-        let markers = Arc::new(markers_in(path, &self.repo.read_document(node.id)?));
-        locked(&self.markers).insert(key, markers.clone());
-        Ok(markers)
+        shared(&self.markers, (path.into(), node.id), || {
+            Ok(markers_in(path, &self.repo.read_document(node.id)?).into())
+        })
     }
 }

@@ -3,9 +3,8 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::{Change, Checked, Checks, Finding, Severity, rules};
-use crate::ledger::{Basis, Source};
-use crate::policy::Policy;
+use super::{Change, Checked, Finding, Severity, Unread, Verifier};
+use crate::ledger::{BasisKind, Source};
 use crate::repo::{Oid, Revision};
 use crate::{Result, Str};
 
@@ -30,9 +29,22 @@ pub struct Report {
     /// With `--base`: what changed in the ledger, which no diff shows.
     pub changes: Vec<Change>,
     /// Why the verdict may be incomplete.
-    pub notices: Vec<String>,
+    #[schemars(with = "Vec<String>")]
+    pub notices: Vec<Notice>,
     /// Whether some verdict depends on commits that this shallow clone lacks.
     pub history_cut: bool,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum Notice {
+    Unfetched,
+    HistoryCut,
+    /// A file that may hold markers which were not seen, and how many more the clone lacks besides.
+    Unread {
+        path: Str,
+        why: Unread,
+        more: usize,
+    },
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, JsonSchema)]
@@ -71,7 +83,7 @@ pub struct FactStatus {
     pub status: Status,
     #[schemars(with = "String")]
     pub value: Str,
-    pub basis: Basis,
+    pub basis: BasisKind,
     /// The label of an external source.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schemars(with = "Option<String>")]
@@ -90,7 +102,7 @@ impl Status {
 
 impl From<&Checked<'_>> for FactStatus {
     fn from(checked: &Checked) -> Self {
-        let external = match checked.attested.source() {
+        let external = match checked.source() {
             Source::External(label) => Some(label.clone()),
             _ => None,
         };
@@ -98,17 +110,16 @@ impl From<&Checked<'_>> for FactStatus {
             id: checked.name().into(),
             status: checked.status,
             value: checked.value.clone(),
-            basis: checked.attested.basis,
+            basis: checked.claim.basis.kind(),
             external,
         }
     }
 }
 
 impl Report {
-    /// With every finding still an error: [`Report::judge`] comes last.
-    pub(super) fn new(checks: &Checks, names: &[String]) -> Result<Self> {
-        let verifier = checks.verifier;
-        let checked = checks.live(&verifier.ledger.select(names)?)?;
+    pub(super) fn new(verifier: &Verifier, names: &[String]) -> Result<Self> {
+        let view = verifier.view;
+        let checked = verifier.live(&view.ledger.select(names)?)?;
         let mut findings: Vec<Finding> = checked
             .iter()
             .flat_map(|fact| fact.findings.iter().cloned())
@@ -119,11 +130,20 @@ impl Report {
             names.is_empty()
                 || fact.is_none_or(|fact| checked.iter().any(|asked| asked.name() == fact))
         };
-        findings.extend(rules::check_ledger(verifier).into_iter().filter(asked));
+        findings.extend(view.check_ledger().into_iter().filter(asked));
+        // A sparse checkout may lack most of a repository, and then one name is enough.
+        let (lacked, unread): (Vec<_>, Vec<_>) = view
+            .citations
+            .unread()
+            .partition(|(_, why)| *why == Unread::NotFetched);
+        let unread = unread
+            .iter()
+            .map(|it| (it, 0))
+            .chain(lacked.first().map(|it| (it, lacked.len() - 1)));
         Ok(Self {
             version: 1,
-            revision: verifier.snapshot.commit,
-            checked: match verifier.snapshot.revision {
+            revision: view.snapshot.commit,
+            checked: match view.snapshot.revision {
                 Revision::Head | Revision::Commit(_) => Looked::Commit,
                 Revision::Staged => Looked::Staged,
                 Revision::Worktree => Looked::Worktree,
@@ -134,18 +154,26 @@ impl Report {
             findings,
             waived: Vec::new(),
             changes: Vec::new(),
-            notices: crate::report::unread::notices(verifier.citations.unread()),
+            notices: unread
+                .map(|(&(path, why), more)| Notice::Unread {
+                    path: path.into(),
+                    why,
+                    more,
+                })
+                .collect(),
             history_cut: checked.iter().any(|fact| fact.history_cut),
         })
     }
 
-    pub(super) fn judge(&mut self, policy: &Policy) {
-        self.findings
-            .iter_mut()
-            .for_each(|finding| finding.judge(policy));
+    /// Puts the findings in order, and counts them.
+    pub(super) fn finished(mut self) -> Self {
         self.findings.sort_by(|one, two| {
-            (&one.fact, one.rule, &one.path, one.line)
-                .cmp(&(&two.fact, two.rule, &two.path, two.line))
+            (&one.fact, one.rule(), &one.path, one.line).cmp(&(
+                &two.fact,
+                two.rule(),
+                &two.path,
+                two.line,
+            ))
         });
         self.waived = self
             .findings
@@ -172,9 +200,9 @@ impl Report {
             warnings: findings(Severity::Warning),
             waived: self.waived.len(),
         };
-        if self.history_cut {
-            self.notices.push("a verdict depends on history that this shallow clone lacks: git fact sync --no-push".to_owned());
-        }
+        self.notices
+            .extend(self.history_cut.then_some(Notice::HistoryCut));
+        self
     }
 
     /// Whether the exit code is 1.

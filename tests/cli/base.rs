@@ -183,7 +183,7 @@ fn the_ledgers_changes_are_listed_with_their_reasons() {
         "refresh rate",
         "refresh claim --confirm -m 'read again'",
         "add limit --source new.json --key /0",
-        "retire spare -m unused",
+        "retire spare --everywhere -m unused",
     ] {
         repo.fact(line).ok();
     }

@@ -78,7 +78,11 @@ fn an_unmerged_fact_is_elsewhere() {
         assert_eq!(repo.statuses(), ["max fresh", "rate fresh"]);
         repo.sh("git rm -q limits.*").ok();
         repo.commit(&[]);
-        assert!(repo.findings("").contains(&"FACT-001 max".to_owned()));
+        repo.finds(&[if flags.is_empty() {
+            "FACT-001 max"
+        } else {
+            "FACT-004 max"
+        }]);
     }
 }
 
@@ -163,7 +167,7 @@ fn a_branch_older_than_the_fact_is_left_alone() {
 }
 
 #[test]
-fn merging_an_old_change_is_no_change_of_ones_own() {
+fn a_change_that_may_hide_an_unmerged_fact_warns_and_says_why() {
     let repo = Repo::with(&[("config.json", &config("1", "a"))]);
     on_branch(&repo, "early", || {
         repo.write("config.json", config("2", "a"))
@@ -173,7 +177,10 @@ fn merging_an_old_change_is_no_change_of_ones_own() {
         repo.fact("add rate --source config.json --key rate").ok();
     });
     repo.git(&["merge", "--no-ff", "-m", "Merge", "early"]);
-    assert_eq!(repo.statuses(), ["rate elsewhere"]);
+    repo.fact("verify")
+        .ok()
+        .says("FACT-002")
+        .says("may not apply here");
 }
 
 #[test]
@@ -339,10 +346,10 @@ fn an_expression_is_elsewhere_until_what_it_reads_arrives() {
 fn retiring_on_a_branch_does_not_disarm_main() {
     let repo = Repo::priced();
     on_branch(&repo, "x", || drop(repo.fact("retire rate -m unused").ok()));
-    repo.fact("verify").ok().says("FACT-009");
+    repo.finds(&[]);
     assert!(repo.findings("--rev x").is_empty());
     repo.commit(&[("config.json", &config("0.02", "a"))]);
-    repo.finds(&["FACT-002 rate", "FACT-009 rate"]);
+    repo.finds(&["FACT-002 rate"]);
 }
 
 #[test]

@@ -151,13 +151,10 @@ fn only_a_later_change_of_the_watched_content_betrays_a_hidden_fact() {
     deleted.commit(&[("config.json", "{}")]);
     deleted.finds(&["FACT-001 rate"]);
 
-    for (first_commit, status) in [
-        (config("3", "a"), "rate stale"),
-        ("{}".to_owned(), "rate elsewhere"),
-    ] {
+    for first_commit in [config("3", "a"), "{}".to_owned()] {
         let unborn = declared(Repo::new());
         unborn.commit(&[("config.json", &first_commit)]);
-        assert_eq!(unborn.statuses(), [status]);
+        assert_eq!(unborn.statuses(), ["rate stale"]);
     }
 
     // A script commits and declares within one second.

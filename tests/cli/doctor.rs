@@ -71,7 +71,7 @@ fn fix_sets_damage_aside_and_puts_pruned_lines_back() {
         .says("set aside 1 damaged line");
     assert!(faults(&repo).is_empty() && repo.note_lines().contains("not an entry"));
 
-    repo.scribble(r#"{"v":2,"entry":"b3:00"}"#);
+    repo.scribble(r#"{"v":3,"entry":"b3:00"}"#);
     repo.fact("doctor")
         .exits(1)
         .says("upgrade")

@@ -30,7 +30,7 @@ fn a_conflict_names_both_sides_and_the_command_that_chooses() {
     repo.fact("verify")
         .says("11 (external:prod)")
         .says("12 (external:prod)")
-        .says("git fact refresh users --value VALUE");
+        .says("git fact refresh users --value NEW");
     concurrently(
         &repo,
         "add n --source config.json --key a",

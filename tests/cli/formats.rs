@@ -27,7 +27,7 @@ fn github_gets_annotations_and_a_step_summary() {
     assert_eq!(
         ran.stdout.lines().next().unwrap(),
         "::error file=config.json,line=2,title=FACT-002 source-moved::\
-         rate was 0.04 and is now 0.01%0AQuoted in README.md:1%0ATo mend it: git fact refresh rate"
+         rate was 0.04 and is now 0.01%0AQuoted in README.md:1%0ATo fix it: git fact refresh rate"
     );
     let comment = repo.fact("verify --base main --format markdown").stdout;
     assert_eq!(repo.read("../summary.md"), format!("earlier\n{comment}"));
@@ -159,7 +159,7 @@ fn markdown_shows_the_finding_and_then_the_ledgers_change() {
         comment.split_once("<sub>").unwrap().0,
         "<!-- git-fact-report -->\n### ❌ git fact: this change introduces 1 error\n\n\
          ❌ **rate** `0.04` → `0.01`<br>FACT-002 source-moved in `config.json:2`<br>Quoted in `README.md:1`\
-         <br>Mend: `git fact refresh rate`\n\n"
+         <br>Fix: `git fact refresh rate`\n\n"
     );
     repo.fact("refresh -m 'new contract'").ok();
     repo.commit(&[]);
@@ -177,7 +177,7 @@ fn a_flood_of_findings_fits_one_comment_and_hides_no_retirement() {
         .ok();
     repo.branch("flood");
     repo.commit(&[("new.md", &page("rate")), ("z.md", &span("zed", "1"))]);
-    repo.fact("retire spare -m unused").ok();
+    repo.fact("retire spare --everywhere -m unused").ok();
     let ran = repo.fact("verify --base main --format markdown").exits(1);
     assert!(ran.stdout.len() < 65_536, "{}", ran.stdout.len());
     ran.says("| FACT-007 doc-disagrees | 500 | 1 |")

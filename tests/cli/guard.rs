@@ -86,16 +86,18 @@ fn a_block_teaches_a_warning_informs_and_a_pass_is_silent() {
 #[test]
 fn the_built_in_rules_hold_in_a_fresh_clone_and_outside_any_repository() {
     let origin = governed(Repo::priced(), STARTER);
-    for place in [
-        origin.world.clone_of(&origin, "clone", &[]),
-        origin.world.home(),
-    ] {
+    let (clone, home) = (origin.cloned("clone", &[]), origin.world.home());
+    has(
+        &file(&clone, "Read", "README.md"),
+        &["warn:", "never fetched"],
+    );
+    assert_eq!(file(&home, "Read", "README.md"), "");
+    for place in [clone, home] {
         assert_eq!(shell(&place, "git fact sync; python3 -c x"), "");
         has(
             &shell(&place, "psql <<SQL\nselect n_live_tup from t\nSQL"),
             &["warn:", "count("],
         );
-        assert_eq!(file(&place, "Read", "README.md"), "");
     }
 }
 

@@ -2,13 +2,15 @@
 //! rules: the verdict that you would get if each fact lived in a tracked file.
 //!
 //! So every write also saves the fact under `shadow/`, git merges those files with the rest, and an
-//! oracle that reads nothing else says which facts should ring. `HISTORIES=500` runs more seeds.
+//! oracle that reads nothing else says which facts should ring. Days pass between steps, and some of the
+//! team edit files by hand and never run the tool. `HISTORIES=500` runs more seeds.
 
 use std::collections::BTreeSet;
 
-use crate::support::{Repo, span};
+use crate::support::{DAY, Repo, span};
 
 const STEPS: usize = 30;
+const LONGEST_PAUSE: i64 = 9 * DAY;
 
 struct Team {
     repo: Repo,
@@ -27,6 +29,7 @@ fn config(value: &str, other: u32) -> String {
 impl Team {
     fn new(seed: u64) -> Self {
         let repo = Repo::new();
+        repo.world.wait(-LONGEST_PAUSE * STEPS as i64);
         (0..3).for_each(|n| repo.write(&format!("old{n}.toml"), config(&format!("{n}.5"), 0)));
         repo.commit(&[("shadow/.keep", "")]);
         Self {
@@ -63,8 +66,16 @@ impl Team {
         self.file(&format!("shadow/{fact}.source")).unwrap()
     }
 
+    /// The fact that this one is twice.
+    fn input(&self, fact: &str) -> Option<String> {
+        self.source(fact).strip_prefix("twice ").map(str::to_owned)
+    }
+
     /// What the source says, or for an external fact, what was last recorded on this line of history.
     fn value(&self, fact: &str) -> Option<String> {
+        if let Some(input) = self.input(fact) {
+            return Some((self.value(&input)?.parse::<f64>().unwrap() * 2.0).to_string());
+        }
         match self.source(fact).as_str() {
             "external" => self.file(&format!("shadow/{fact}.value")),
             path => Some(
@@ -84,16 +95,34 @@ impl Team {
             .collect()
     }
 
+    /// The texts of its documents that still have a marker.
+    fn marked(&self, fact: &str) -> Vec<(String, String)> {
+        let docs = self.docs(fact).into_iter();
+        docs.filter_map(|doc| Some((doc.clone(), self.file(&doc)?)))
+            .filter(|(_, text)| text.contains("<!-- fact:"))
+            .collect()
+    }
+
+    /// Whether neither an entry nor the documents vouch for what the source says.
+    fn is_stale(&self, fact: &str) -> bool {
+        if let Some(input) = self.input(fact) {
+            return self.is_stale(&input);
+        }
+        let marked = self.marked(fact);
+        self.value(fact).is_none_or(|value| {
+            let shown = |(_, text): &(String, String)| text.contains(&span(fact, &value));
+            (marked.is_empty() || !marked.iter().all(shown))
+                && !self.attested.contains(&(fact.to_owned(), value))
+        })
+    }
+
     fn should_ring(&self) -> BTreeSet<String> {
         let rings = |fact: &String| {
-            self.value(fact).is_none_or(|value| {
-                let agrees = |doc: &String| {
-                    self.file(doc)
-                        .is_some_and(|text| text.contains(&span(fact, &value)))
-                };
-                !self.docs(fact).iter().all(agrees)
-                    || !self.attested.contains(&(fact.clone(), value.clone()))
-            })
+            let agrees = |doc: &String| {
+                let shown = self.file(doc).zip(self.value(fact));
+                shown.is_some_and(|(text, value)| text.contains(&span(fact, &value)))
+            };
+            self.is_stale(fact) || !self.docs(fact).iter().all(agrees)
         };
         self.shadows(".source").into_iter().filter(rings).collect()
     }
@@ -145,7 +174,7 @@ impl Team {
         self.repo.write(&format!("shadow/{fact}.source"), &source);
         self.repo.write(&format!("shadow/{fact}.value"), &value);
         let mut line = match kind {
-            0 => format!("add {fact} {value} --source external:x --method m"),
+            0 => format!("add {fact} {value} --source external:x --method m --ttl 5y"),
             _ => format!("add {fact} --source {source} --key value"),
         };
         if kind < 3 {
@@ -157,6 +186,33 @@ impl Team {
         self.write(&fact, &line);
     }
 
+    fn declare_expression(&mut self, input: &str) {
+        let fact = format!("f{}", self.fresh());
+        self.repo
+            .write(&format!("shadow/{fact}.source"), format!("twice {input}"));
+        let doc = self.new_doc(&fact, &self.value(&fact).unwrap());
+        self.write(
+            &fact,
+            &format!("add {fact} --expr '{{{input}}} * 2' --used-in {doc}"),
+        );
+    }
+
+    /// As someone without the tool does, who may miss a page.
+    fn update_documents_by_hand(&mut self, fact: &str) {
+        let mut facts = self.shadows(".source");
+        facts.retain(|other| other == fact || self.input(other).as_deref() == Some(fact));
+        for fact in facts {
+            for (doc, _) in self.marked(&fact) {
+                if self.dice.u8(0..5) > 0 {
+                    let value = self.value(&fact).unwrap();
+                    self.diary.push(format!("  {doc} says {value}, by hand"));
+                    self.repo
+                        .write(&doc, format!("It is {} now.\n", span(&fact, &value)));
+                }
+            }
+        }
+    }
+
     /// Edits the work tree, and says whether the commit may be reverted with no further write.
     fn work(&mut self) -> bool {
         let facts = self.shadows(".source");
@@ -164,7 +220,7 @@ impl Team {
             self.declare();
             return false;
         };
-        let (source, n, deed) = (self.source(&fact), self.fresh(), self.dice.u8(0..8));
+        let (source, n, deed) = (self.source(&fact), self.fresh(), self.dice.u8(0..9));
         let sound = !self.should_ring().contains(&fact);
         match (self.file(&source), deed) {
             (None, 0..=3) if source == "external" && sound => {
@@ -178,8 +234,10 @@ impl Team {
                     &source,
                     format!("value = {n}.5\n{}", text.split_once('\n').unwrap().1),
                 );
-                if deed > 0 {
-                    self.write(&fact, &format!("refresh {fact}"));
+                match deed {
+                    0 => {}
+                    1 => self.update_documents_by_hand(&fact),
+                    _ => self.write(&fact, &format!("refresh {fact}")),
                 }
                 return true;
             }
@@ -208,9 +266,11 @@ impl Team {
                 };
                 if let Some(doc) = self.docs(&fact).into_iter().find(on_main) {
                     self.diary.push(format!("  {doc} loses its marker"));
-                    self.repo.write(&doc, "Rewritten.\n");
+                    let value = self.value(&fact).unwrap();
+                    self.repo.write(&doc, format!("It is {value} now.\n"));
                 }
             }
+            (Some(_), 8) if sound => self.declare_expression(&fact),
             _ => {}
         }
         false
@@ -232,6 +292,7 @@ impl Team {
     }
 
     fn step(&mut self) {
+        self.repo.world.wait(self.dice.i64(0..LONGEST_PAUSE));
         let branch = self.dice.choice(self.branches.clone());
         match (branch, self.dice.u8(0..12)) {
             (None, _) | (_, 0..=1) => {

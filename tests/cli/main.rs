@@ -22,6 +22,7 @@ mod hook;
 mod import;
 #[cfg(unix)]
 mod install;
+mod layers;
 mod limits;
 mod markers;
 mod measure;
@@ -37,4 +38,7 @@ mod scan;
 mod searched;
 mod selectors;
 mod sync;
+mod trust;
 mod verify;
+mod weakening;
+mod wording;

@@ -9,7 +9,7 @@ fn note(repo: &Repo) -> String {
 /// A line as docs/format.md defines it, from the fields after `entry`.
 fn sealed(rest: &str) -> String {
     format!(
-        r#"{{"v":1,"entry":"b3:{}",{rest}"#,
+        r#"{{"v":2,"entry":"b3:{}",{rest}"#,
         blake3::hash(rest.as_bytes())
     )
 }
@@ -137,7 +137,7 @@ fn unknown_fields_are_kept_and_a_newer_format_is_refused() {
         "--ref=facts",
         "append",
         "-m",
-        r#"{"v":2,"shape":"new"}"#,
+        r#"{"v":3,"shape":"new"}"#,
         "HEAD:config.json",
     ]);
     repo.refuses("verify", "upgrade");
@@ -180,9 +180,9 @@ fn no_state_of_the_cache_changes_a_verdict() {
     assert_eq!(
         (
             &first[0]["summary"]["stale"],
-            &first[0]["summary"]["errors"]
+            &first[0]["summary"]["warnings"]
         ),
-        (&10.into(), &20.into())
+        (&10.into(), &10.into())
     );
     assert_eq!(verdicts(), first);
     assert_eq!(
@@ -204,7 +204,7 @@ fn no_state_of_the_cache_changes_a_verdict() {
 
     repo.sh("chmod -R u+rw .git/fact/cache; cp -r .git/fact/cache ../stale")
         .ok();
-    repo.fact("refresh").exits(1);
+    repo.fact("refresh").ok();
     repo.commit(&[
         ("d/3.md", &span("f3", "wrong")),
         (".gitattributes", "d/4.md -fact\n"),

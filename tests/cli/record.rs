@@ -128,7 +128,7 @@ fn uncommitted_and_untracked_files_are_attested() {
     repo.fact("refresh").ok();
     repo.commit(&[]);
     assert_eq!(repo.statuses(), ["port fresh"]);
-    repo.commit(&[("README.md", "Gone.\n")]);
+    repo.commit(&[("README.md", "It listens on 9090.\n")]);
     repo.at("conf")
         .fact("verify")
         .says("git fact cite port ../README.md");
@@ -242,7 +242,7 @@ fn edit_changes_one_thing_and_keeps_the_rest() {
     let last = shown();
     assert_eq!(
         (&last["basis"], &last["value"], &last["estimate"]),
-        (&"read".into(), &"3".into(), &false.into())
+        (&"asserted".into(), &"two".into(), &false.into())
     );
     assert_eq!(
         (&last["verified_at"], &last["ttl_days"]),

@@ -7,9 +7,9 @@ use serde_json::Value;
 
 use crate::support::Repo;
 
-const AT: &str = "--at 2026-02-01";
+pub const AT: &str = "--at 2026-02-01";
 
-fn format_1() -> Repo {
+pub fn format_1() -> Repo {
     let fixture = concat!(
         env!("CARGO_MANIFEST_DIR"),
         "/tests/fixtures/format-1.fast-export"

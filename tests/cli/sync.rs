@@ -3,7 +3,7 @@
 use crate::support::{DAY, Repo, World, config, span};
 use crate::team::team;
 
-const NEWER: &str = r#"{"v":2,"entry":"b3:00","op":"attest"}"#;
+const NEWER: &str = r#"{"v":3,"entry":"b3:00","op":"attest"}"#;
 
 #[test]
 fn a_clone_is_not_clean_until_it_has_asked_and_asking_needs_no_identity() {

@@ -103,7 +103,7 @@ fn head_a_commit_the_index_and_the_work_tree_are_each_their_own() {
 }
 
 #[test]
-fn a_change_whose_documents_all_agree_only_warns() {
+fn a_change_whose_documents_all_agree_is_no_finding() {
     let repo = Repo::priced();
     repo.commit(&[("guide.md", &format!("See {}.\n", span("rate", "0.04")))]);
     let severity = || {
@@ -122,9 +122,8 @@ fn a_change_whose_documents_all_agree_only_warns() {
     repo.commit(&[("guide.md", &format!("See {}.\n", span("rate", "0.04/0.01")))]);
     assert_eq!(severity(), r#""error""#);
     repo.commit(&[("guide.md", &format!("See {}.\n", span("rate", "0.01")))]);
-    assert_eq!(severity(), r#""warning""#);
-    repo.fact("verify --strict").exits(1);
-    repo.fact("get rate").exits(1);
+    assert_eq!(severity(), "");
+    assert_eq!(repo.value("rate"), "0.01");
     repo.commit(&[("guide.md", &format!("See {}.\n", span("rate", "0.07")))]);
     repo.finds(&["FACT-002 rate", "FACT-007 rate"]);
 }
@@ -257,7 +256,7 @@ fn a_vanished_marker_is_missed_until_its_citation_is_removed() {
     repo.remove("README.md");
     repo.commit(&[]);
     repo.fact("verify")
-        .exits(1)
+        .ok()
         .says("README.md cited rate and is gone");
 }
 
@@ -398,13 +397,13 @@ fn a_ledger_that_was_never_fetched_is_not_clean() {
         .ok()
         .says("0 facts");
     let clone = origin.world.clone_of(&origin, "clone", &[]);
-    for command in ["verify", "list", "get rate", "refresh"] {
+    for command in ["verify", "list", "get rate"] {
         clone.fact(command).exits(2).says("git fact sync");
     }
     clone
         .fact("add local 1 --source external:x --method m")
         .ok();
-    clone.fact("verify local").ok().says("never been read");
+    clone.fact("verify local").exits(2).says("never fetched");
     origin.world.home().fact("verify").exits(2).says("git init");
 }
 
@@ -450,7 +449,8 @@ fn one_new_marker_stands_for_one_that_moved() {
         ("a.md", "Moved.\n"),
         ("b.md", &cited),
     ]);
-    assert_eq!(repo.report("")["summary"]["errors"], 1);
+    assert_eq!(repo.report("")["summary"]["warnings"], 1);
+    repo.git(&["reset", "-q", "--soft", "HEAD~"]);
     repo.commit(&[("b.md", &cited.repeat(2))]);
     repo.finds(&[]);
 }

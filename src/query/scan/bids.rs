@@ -59,7 +59,10 @@ fn bid_for_fact(at: usize, fact: &Known, pages: &[Page], mentions: &Mentions, bi
             let is_quoted = page.text[figure.span.end..].starts_with(['`', '"', '\'']);
             let path = &*page.path;
             let score = mentions.score_for_fact(&claims, mention, is_quoted);
-            if score >= LIKELY && fact.source.path() != Some(path) && !fact.fact.is_removed(path) {
+            if score >= LIKELY
+                && fact.source.path() != Some(path)
+                && !fact.fact.is_uncited_last(path)
+            {
                 bids.push(Bid {
                     owner,
                     mention,

@@ -9,9 +9,9 @@ use super::Lead;
 use super::known::Known;
 use super::mention::Mention;
 use super::pages::Page;
+use crate::command::{CiteFlag, Command};
 use crate::marker::{self, Figure, Placement};
 use crate::repo::Repo;
-use crate::text::{quoted, visible};
 
 /// Gives each proposal a name that is free.
 pub fn name(proposals: &mut [Lead], facts: &[Known]) {
@@ -54,13 +54,11 @@ impl<'a> Planner<'a> {
     pub fn plan(&mut self, leads: &mut [Lead]) {
         // One that has a command already must be refreshed before it can be cited.
         for lead in leads.iter_mut().filter(|lead| lead.commands.is_empty()) {
-            let mut add = lead.origin.as_ref().map(|origin| {
-                format!(
-                    "git fact add {} --source {} {}",
-                    lead.id,
-                    self.typed(&origin.source, None),
-                    origin.selector
-                )
+            let mut add = lead.origin.as_ref().map(|origin| Command::AddRead {
+                fact: lead.id.as_str().into(),
+                source: self.repo.typed_path(&origin.source).into(),
+                selector: origin.selector.to_string(),
+                used_in: Vec::new(),
             });
             let mut groups: BTreeMap<_, Vec<usize>> = BTreeMap::new();
             for (at, quote) in lead.quotes.iter().enumerate() {
@@ -84,7 +82,7 @@ impl<'a> Planner<'a> {
     fn plan_page(
         &mut self,
         lead: &mut Lead,
-        add: &mut Option<String>,
+        add: &mut Option<Command>,
         page: usize,
         quotes: &[usize],
     ) {
@@ -141,17 +139,20 @@ impl<'a> Planner<'a> {
                 continue;
             }
             if cited != text {
-                let place = self.typed(path, now);
-                let old = replace.map(|old| format!(" --replace {}", visible(&quoted(old))));
-                let flags = [if all { " --all" } else { "" }, &old.unwrap_or_default()].concat();
+                let doc = self.repo.typed_path(path).into();
+                let is_plain = !all && replace.is_none() && line.is_none();
                 match add
                     .as_mut()
-                    .filter(|_| flags.is_empty() && line.is_none() && lead.commands.is_empty())
+                    .filter(|_| is_plain && lead.commands.is_empty())
                 {
-                    Some(add) => *add += &format!(" --used-in {place}"),
-                    None => lead
-                        .commands
-                        .push(format!("git fact cite {} {place}{flags}", quoted(&lead.id))),
+                    Some(Command::AddRead { used_in, .. }) => used_in.push(doc),
+                    _ => lead.commands.push(Command::CiteWith {
+                        fact: lead.id.as_str().into(),
+                        doc,
+                        line: now,
+                        replace: replace.map(Into::into),
+                        flag: all.then_some(CiteFlag::All),
+                    }),
                 }
                 lead.places.push((path.clone(), now, all));
                 self.edited.insert(page, cited);
@@ -189,14 +190,5 @@ impl<'a> Planner<'a> {
                     .find(|at| new[*at].contains(written))
             });
         moved.map_or(line, |at| at as u32 + 1)
-    }
-
-    fn typed(&self, path: &str, line: Option<u32>) -> String {
-        let mut path = self.repo.typed_path(path);
-        if path.starts_with('-') {
-            path.insert_str(0, "./");
-        }
-        path.extend(line.map(|line| format!(":{line}")));
-        visible(&quoted(&path)).into_owned()
     }
 }

@@ -72,7 +72,7 @@ pub fn keep_former(snapshot: &Snapshot, mentions: &Mentions, found: &mut [Found]
 /// The contents that `path` has had, newest first, but for those that a partial clone lacks.
 fn versions(repo: &Repo, history: &mut History, tip: Option<Oid>, path: &str) -> Result<Vec<Oid>> {
     let mut commits = Vec::from_iter(tip);
-    let mut search = Search::new(vec![path], i64::MIN);
+    let mut search = Search::new(vec![path], None);
     for _ in 0..ROUNDS {
         let Some(steps) = history.next(&mut search)? else {
             break;

@@ -3,7 +3,7 @@
 use crate::Result;
 use crate::ledger::{Fact, Source};
 use crate::select::Selector;
-use crate::verify::{Checks, Content, Status};
+use crate::verify::{Content, Status, Verifier};
 
 pub struct Known<'a> {
     pub fact: Fact<'a>,
@@ -17,13 +17,13 @@ pub struct Known<'a> {
 }
 
 impl<'a> Known<'a> {
-    pub fn all(checks: &'a Checks<'a>) -> Result<Vec<Self>> {
-        let facts: Vec<_> = checks.verifier.ledger.facts().collect();
-        // Checks them in parallel.
-        checks.live(&facts)?;
+    pub fn all(verifier: &'a Verifier<'a>) -> Result<Vec<Self>> {
+        let facts: Vec<_> = verifier.view.ledger.facts().collect();
+        // Verifier them in parallel.
+        verifier.live(&facts)?;
         let known = facts.into_iter().map(|fact| {
-            let checked = checks.of(fact)?;
-            let lineage = fact.lineage(checked.attested);
+            let checked = verifier.of(fact)?;
+            let lineage = fact.lineage(checked.claim);
             let mut former: Vec<_> = lineage.map(|attested| &*attested.get().value).collect();
             former.retain(|value| *value != checked.value);
             former.sort_unstable();
@@ -33,7 +33,7 @@ impl<'a> Known<'a> {
                 value: &checked.value,
                 former,
                 source: checked.source(),
-                is_here: checked.status != Status::Elsewhere && fact.retired().is_none(),
+                is_here: checked.status != Status::Elsewhere && checked.retired.is_none(),
                 has_moved: matches!(checked.content, Content::Changed(_)),
             })
         });

@@ -21,12 +21,13 @@ use std::cmp::Reverse;
 use foldhash::HashSet;
 use serde::Serialize;
 
-use crate::ledger::Ledger;
+use crate::command::Command;
 use crate::marker::Placement;
 use crate::record::Cite;
-use crate::repo::{Repo, Snapshot};
+use crate::repo::Snapshot;
 use crate::select::Selector;
 use crate::verify::{self, Request};
+use crate::workspace::Workspace;
 use crate::{Result, Str};
 use bids::{Bid, Owner};
 use claim::Kind;
@@ -65,7 +66,7 @@ pub struct Lead {
     pub origin: Option<Origin>,
     pub quotes: Vec<Quote>,
     /// To be run in order, from the current directory.
-    pub commands: Vec<String>,
+    pub commands: Vec<Command>,
     #[serde(skip)]
     score: i32,
     /// What the commands cite.
@@ -132,10 +133,12 @@ impl Lead {
 }
 
 /// Scans the work tree's tracked files, or `HEAD` where there is no work tree.
-pub fn scan(repo: &Repo, ledger: &Ledger, options: &Options) -> Result<Scan> {
-    verify::checking(repo, ledger, &Request::new(repo.current()), |checks| {
-        search(checks.verifier.snapshot, &Known::all(checks)?, options)
-    })
+pub fn scan(workspace: &Workspace, options: &Options) -> Result<Scan> {
+    verify::checking(
+        workspace,
+        &Request::new(workspace.repo.current()),
+        |verifier| search(verifier.view.snapshot, &Known::all(verifier)?, options),
+    )
 }
 
 fn search(snapshot: &Snapshot, facts: &[Known], options: &Options) -> Result<Scan> {
@@ -176,7 +179,7 @@ fn search(snapshot: &Snapshot, facts: &[Known], options: &Options) -> Result<Sca
             }
         };
         let refresh = matches!(owner, Owner::Copy(at) | Owner::Former(at) if facts[at].has_moved);
-        let refresh = refresh.then(|| crate::command::Command::refresh(id).to_string());
+        let refresh = refresh.then(|| Command::refresh(id));
         let best = bids.iter().map(|bid| bid.score).max().unwrap_or(0);
         let is_dependency =
             matches!(owner, Owner::Candidate(at) if found[at].claim.kind == Kind::Version);

@@ -1,4 +1,4 @@
-//! The report as one comment on a pull request: the verdict, what to mend, and what changed in the
+//! The report as one comment on a pull request: the verdict, what to fix, and what changed in the
 //! ledger, which no diff shows.
 
 mod inline;
@@ -8,6 +8,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use inline::{code, help, prose};
 
 use super::{is_error, text, url_path};
+use crate::command::Command;
 use crate::text::{brief, counted};
 use crate::verify::{Change, ChangeKind, Finding, Looked, Place, Report};
 
@@ -45,7 +46,7 @@ pub fn render(report: &Report, strict: bool, files: Option<&str>) -> String {
         report
             .notices
             .iter()
-            .map(|notice| format!("> ⚠️ {}\n", help(notice)))
+            .map(|notice| format!("> ⚠️ {}\n", help(&notice.to_string())))
             .collect(),
         overview(&own),
         folded(
@@ -135,17 +136,17 @@ impl Page<'_> {
             true => "❌",
             false => "⚠️",
         };
-        let headline = match (&finding.fact, &finding.recorded, &finding.current) {
+        let headline = match (&finding.fact, &finding.recorded, finding.current()) {
             (Some(fact), Some(before), Some(after)) => {
                 format!("**{}** {}", prose(fact), values(before, after))
             }
-            _ => prose(&finding.message),
+            _ => prose(&finding.to_string()),
         };
-        let is_quotation = |path: &&String| {
+        let is_quotation = |path: &&crate::Str| {
             finding
                 .cited_in
                 .iter()
-                .any(|place| (&place.path, Some(place.line)) == (*path, finding.line))
+                .any(|place| place.path == **path && Some(place.line) == finding.line)
         };
         let at = finding
             .path
@@ -156,8 +157,8 @@ impl Page<'_> {
             Some(format!("{sign} {headline}")),
             Some(format!(
                 "{} {}{}",
-                finding.rule.text().code,
-                finding.name,
+                finding.rule().code(),
+                finding.rule().name(),
                 at.unwrap_or_default()
             )),
             (!finding.cited_in.is_empty())
@@ -166,15 +167,18 @@ impl Page<'_> {
                 .policy_rule
                 .as_ref()
                 .map(|rule| format!("Policy rule {}", code(rule))),
-            finding
-                .history_cut
-                .then(|| "History is cut short in this clone, so this may be a false alarm".into()),
-            Some(format!("Mend: {}", help(&finding.help))),
         ];
-        format!(
-            "{}\n\n",
-            lines.into_iter().flatten().collect::<Vec<_>>().join("<br>")
-        )
+        let remarks =
+            super::finding::remarks(finding).map(|remark| prose(&super::capitalised(remark)));
+        let fix = format!("Fix: {}", help(&super::finding::help(finding)));
+        lines
+            .into_iter()
+            .flatten()
+            .chain(remarks)
+            .chain([fix])
+            .collect::<Vec<_>>()
+            .join("<br>")
+            + "\n\n"
     }
 
     fn aside(&self, findings: &[&Finding], which: &str) -> String {
@@ -271,11 +275,11 @@ impl Page<'_> {
 /// Errors first, with the rules taking turns, so that hundreds of one kind don't hide the others.
 fn take_turns(findings: &mut Vec<&Finding>) {
     let mut seen: BTreeMap<_, usize> = BTreeMap::new();
-    let turn = |&Finding { severity, rule, .. }| {
+    let turn = |finding: &Finding| {
         (
-            severity,
+            finding.severity,
             *seen
-                .entry(rule)
+                .entry(finding.rule())
                 .and_modify(|count| *count += 1)
                 .or_default(),
         )
@@ -301,34 +305,37 @@ fn overview(findings: &[&Finding]) -> String {
     }
     let mut rules: BTreeMap<_, (usize, BTreeSet<&str>)> = BTreeMap::new();
     for finding in findings {
-        let (count, documents) = rules.entry(finding.rule).or_default();
+        let (count, documents) = rules.entry(finding.rule()).or_default();
         *count += 1;
         documents.extend(finding.cited_in.iter().map(|place| place.path.as_str()));
         documents.extend(
             finding
                 .path
                 .as_deref()
-                .filter(|_| !finding.rule.text().makes_stale && finding.line.is_some()),
+                .filter(|_| !finding.rule().makes_stale() && finding.line.is_some()),
         );
     }
     let mut table = "| Rule | Findings | Documents affected |\n|---|--:|--:|\n".to_owned();
     for (rule, (count, documents)) in rules {
         table += &format!(
             "| {} {} | {count} | {} |\n",
-            rule.text().code,
-            rule.text().name,
+            rule.code(),
+            rule.name(),
             documents.len()
         );
     }
     match findings
         .iter()
-        .filter(|finding| finding.help.starts_with("git fact refresh "))
+        .filter(|finding| {
+            matches!(
+                finding.commands().next(),
+                Some(Command::Refresh { flag: None, .. })
+            )
+        })
         .count()
     {
         0 => table,
-        count => format!(
-            "{table}\nStart with `git fact refresh`, which is the mend for {count} of them."
-        ),
+        count => format!("{table}\nStart with `git fact refresh`, which fixes {count} of them."),
     }
 }
 

@@ -1,25 +1,17 @@
-//! The rules: one file each, holding its text and its check.
+//! The rules. Each looks at a fact as it stands, and gives findings as data.
 
-mod conflict;
-mod doc_disagrees;
-mod doc_unreviewed;
-mod expired;
-mod input_stale;
-mod invariant_broken;
-mod ledger_damaged;
-pub(super) mod marker_vanished;
-mod method_missing;
-pub(super) mod method_trap;
-mod source_missing;
-mod source_moved;
-mod source_renamed;
-mod superseded;
-mod unknown_fact;
+mod documents;
+mod inputs;
+mod ledger;
+mod source;
+mod verification;
+
+pub(super) use documents::marker_vanished;
+pub(super) use source::missing as source_missing;
 
 use super::check::{Case, Checked};
-use super::{Finding, Place, Verifier};
-use crate::ledger::{Attested, Basis, Source};
-use crate::text::{brief, quoted, visible};
+use super::{Finding, Place, Problem, View};
+use crate::command::{Command, RefreshFlag};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Rule {
@@ -40,56 +32,41 @@ pub enum Rule {
     Superseded,
 }
 
-/// What `git fact explain` and `docs/rules.md` say of a rule.
-#[derive(Debug)]
-pub struct Text {
-    pub code: &'static str,
-    pub name: &'static str,
-    /// Whether the fact's value cannot be relied on while it fires.
-    pub makes_stale: bool,
-    pub checks: &'static str,
-    /// The kind of incident that earns it its place.
-    pub incident: &'static str,
-    pub mend: &'static str,
-}
+/// In the order of [`Rule`], each with its code, its name, and whether it makes a fact stale.
+const TABLE: [(Rule, &str, &str, bool); 15] = [
+    (Rule::SourceMissing, "FACT-001", "source-missing", true),
+    (Rule::SourceMoved, "FACT-002", "source-moved", true),
+    (Rule::Expired, "FACT-003", "expired", true),
+    (Rule::MarkerVanished, "FACT-004", "marker-vanished", false),
+    (Rule::MethodMissing, "FACT-005", "method-missing", false),
+    (Rule::MethodTrap, "FACT-006", "method-trap", true),
+    (Rule::DocDisagrees, "FACT-007", "doc-disagrees", false),
+    (Rule::DocUnreviewed, "FACT-008", "doc-unreviewed", false),
+    (Rule::UnknownFact, "FACT-009", "unknown-fact", false),
+    (Rule::InputStale, "FACT-010", "input-stale", true),
+    (Rule::InvariantBroken, "FACT-011", "invariant-broken", true),
+    (Rule::Conflict, "FACT-012", "conflict", true),
+    (Rule::SourceRenamed, "FACT-013", "source-renamed", false),
+    (Rule::LedgerDamaged, "FACT-014", "ledger-damaged", false),
+    (Rule::Superseded, "FACT-015", "superseded", false),
+];
 
 impl Rule {
-    pub const ALL: [Self; 15] = [
-        Self::SourceMissing,
-        Self::SourceMoved,
-        Self::Expired,
-        Self::MarkerVanished,
-        Self::MethodMissing,
-        Self::MethodTrap,
-        Self::DocDisagrees,
-        Self::DocUnreviewed,
-        Self::UnknownFact,
-        Self::InputStale,
-        Self::InvariantBroken,
-        Self::Conflict,
-        Self::SourceRenamed,
-        Self::LedgerDamaged,
-        Self::Superseded,
-    ];
+    pub fn all() -> impl Iterator<Item = Self> {
+        TABLE.iter().map(|row| row.0)
+    }
 
-    pub fn text(self) -> &'static Text {
-        match self {
-            Self::SourceMissing => &source_missing::TEXT,
-            Self::SourceMoved => &source_moved::TEXT,
-            Self::Expired => &expired::TEXT,
-            Self::MarkerVanished => &marker_vanished::TEXT,
-            Self::MethodMissing => &method_missing::TEXT,
-            Self::MethodTrap => &method_trap::TEXT,
-            Self::DocDisagrees => &doc_disagrees::TEXT,
-            Self::DocUnreviewed => &doc_unreviewed::TEXT,
-            Self::UnknownFact => &unknown_fact::TEXT,
-            Self::InputStale => &input_stale::TEXT,
-            Self::InvariantBroken => &invariant_broken::TEXT,
-            Self::Conflict => &conflict::TEXT,
-            Self::SourceRenamed => &source_renamed::TEXT,
-            Self::LedgerDamaged => &ledger_damaged::TEXT,
-            Self::Superseded => &superseded::TEXT,
-        }
+    pub fn code(self) -> &'static str {
+        TABLE[self as usize].1
+    }
+
+    pub fn name(self) -> &'static str {
+        TABLE[self as usize].2
+    }
+
+    /// Whether the fact's value cannot be relied on while it fires.
+    pub fn makes_stale(self) -> bool {
+        TABLE[self as usize].3
     }
 
     /// By code, number or name, in any letter case.
@@ -97,96 +74,78 @@ impl Rule {
         let number = word
             .rsplit('-')
             .next()
-            .and_then(|digits| digits.parse::<usize>().ok());
-        let by_number = number.and_then(|number| Self::ALL.get(number.checked_sub(1)?).copied());
-        by_number.or_else(|| {
-            Self::ALL
-                .into_iter()
-                .find(|rule| rule.text().name.eq_ignore_ascii_case(word))
+            .and_then(|digits| digits.parse().ok());
+        Self::all().find(|rule| {
+            number == Some(*rule as usize + 1) || rule.name().eq_ignore_ascii_case(word)
         })
     }
 }
 
-impl serde::Serialize for Rule {
-    fn serialize<S: serde::Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
-        to.serialize_str(self.text().code)
-    }
-}
-
-/// The findings about one fact, FACT-004 aside, which alone must ask history.
+/// The findings about one fact, but for the markers that it has lost.
 pub(super) fn check(case: &Case) -> Vec<Finding> {
     let of_the_fact = [
-        source_missing::check,
-        source_moved::check,
-        expired::check,
-        method_missing::check,
-        method_trap::check,
-        input_stale::check,
-        invariant_broken::check,
-        conflict::check,
-        source_renamed::check,
-        superseded::check,
-    ];
-    let of_a_marker = [
-        doc_disagrees::check,
-        doc_unreviewed::check,
-        unknown_fact::check_retired,
+        source::missing,
+        source::moved,
+        source::renamed,
+        verification::expired,
+        verification::method_missing,
+        verification::method_trap,
+        inputs::input_stale,
+        inputs::invariant_broken,
+        inputs::matches_nothing,
+        ledger::conflict,
+        ledger::superseded,
     ];
     let mut findings: Vec<_> = of_the_fact.iter().filter_map(|check| check(case)).collect();
     for cited in &case.checked.cited {
-        findings.extend(of_a_marker.iter().filter_map(|check| check(case, *cited)));
+        findings.extend(documents::disagrees(case, *cited));
+        findings.extend(documents::cites_retired(case, *cited));
     }
     findings
 }
 
-/// The findings that belong to no fact of the ledger.
-pub(super) fn check_ledger(verifier: &Verifier) -> Vec<Finding> {
-    let mut findings = unknown_fact::check(verifier);
-    findings.extend(conflict::check_policy(verifier.ledger));
-    findings.extend(ledger_damaged::check(verifier.ledger));
-    findings
+impl View<'_> {
+    /// The findings that belong to no fact of the ledger.
+    pub(super) fn check_ledger(&self) -> Vec<Finding> {
+        let mut findings = documents::unknown_facts(self);
+        findings.extend(ledger::policy_conflict(self.ledger));
+        findings.extend(ledger::damaged(self.ledger));
+        findings
+            .iter_mut()
+            .for_each(|finding| finding.judge(self.policy));
+        findings
+    }
 }
 
 /// A finding about the fact itself. It is placed on the source, or failing that the first marker.
-fn about(checked: &Checked, rule: Rule, message: String, help: String) -> Finding {
+fn on_fact(
+    checked: &Checked,
+    problem: Problem,
+    commands: impl IntoIterator<Item = Command>,
+) -> Finding {
     let cited_in: Vec<Place> = checked.cited.iter().copied().map(Place::from).collect();
     let (path, line) = match (checked.source().path(), cited_in.first()) {
-        (Some(path), _) if !path.is_empty() => (Some(path.to_owned()), None),
-        (_, Some(place)) => (Some(place.path.clone()), Some(place.line)),
+        (Some(path), _) if !path.is_empty() => (Some(path.into()), None),
+        (_, Some(place)) => (Some(place.path.as_str().into()), Some(place.line)),
         _ => (None, None),
     };
-    let recorded = Some(checked.attested.value.to_string());
+    let recorded = Some(checked.claim.value.clone());
     Finding {
         path,
         line,
         recorded,
         cited_in,
-        ..Finding::new(rule, Some(checked.name()), message, help)
+        ..Finding::new(problem, Some(checked.name()), commands)
     }
 }
 
-/// The value, and beside it the label of an external source.
-fn claim(attested: Attested) -> String {
-    match attested.source() {
-        Source::External(label) => {
-            format!("{} (external:{})", brief(&attested.value), brief(label))
-        }
-        _ => brief(&attested.value).into_owned(),
+/// The commands that verify the fact again.
+fn renewal(checked: &Checked) -> Vec<Command> {
+    let by_hand = [RefreshFlag::Value, RefreshFlag::Confirm];
+    match checked.claim.is_by_hand() {
+        true => by_hand
+            .map(|flag| Command::refresh_with(checked.name(), flag))
+            .into(),
+        false => vec![Command::refresh(checked.name())],
     }
-}
-
-/// The command that verifies the fact again.
-fn renewal(checked: &Checked) -> String {
-    let name = checked.name();
-    match checked.attested.basis {
-        Basis::Asserted => format!(
-            "check the claim, then: git fact refresh {name} --value NEW, or --confirm -m WHY"
-        ),
-        _ => format!("git fact refresh {name}"),
-    }
-}
-
-/// A stored path as an argument of a suggested command.
-fn argument(verifier: &Verifier, path: &str) -> String {
-    visible(&quoted(&verifier.repo.typed_path(path))).into_owned()
 }

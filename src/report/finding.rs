@@ -1,0 +1,347 @@
+//! A finding in words: what is wrong, what else to know of it, and how to fix it.
+
+use std::fmt::{self, Display};
+
+use crate::command::Command;
+use crate::ledger::Source;
+use crate::marker::Verdict;
+use crate::text::{brief, visible};
+use crate::verify::{Doubt, Fate, Finding, InputProblem, Place, Problem, Statement};
+
+/// The value, and beside it the label of an external source.
+fn value(statement: &Statement) -> String {
+    match &statement.source {
+        Source::External(label) => {
+            format!("{} (external:{})", brief(&statement.value), brief(label))
+        }
+        _ => brief(&statement.value).into_owned(),
+    }
+}
+
+fn source(source: &Source) -> String {
+    brief(&source.to_string()).into_owned()
+}
+
+/// What is wrong, in one sentence.
+impl Display for Finding {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let name = brief(self.fact.as_deref().unwrap_or_default());
+        let path = visible(self.path.as_deref().unwrap_or_default());
+        let recorded = brief(self.recorded.as_deref().unwrap_or_default());
+        match &self.problem {
+            Problem::SourceMissing {
+                why,
+                seems_moved_to,
+            } => {
+                write!(f, "{name} cannot be checked: {}", visible(why.message()))?;
+                let moved = seems_moved_to.iter().map(|path| visible(path));
+                moved.into_iter().try_for_each(|path| {
+                    write!(f, "; it seems to have become {path}, and to have changed")
+                })
+            }
+            Problem::SourceMoved {
+                current: Some(now), ..
+            } => write!(f, "{name} was {recorded} and is now {}", brief(now)),
+            Problem::SourceMoved { was, .. } => {
+                write!(
+                    f,
+                    "{} has changed since {name} was {} as {recorded} on {}",
+                    source(&was.source),
+                    was.basis.word(),
+                    was.verified_on
+                )
+            }
+            Problem::Expired { was, fresh_through } => {
+                write!(
+                    f,
+                    "{name} = {} was verified on {} and was good through {fresh_through}",
+                    value(was),
+                    was.verified_on
+                )
+            }
+            Problem::DatedInTheFuture(it) => write!(
+                f,
+                "{name} = {} is dated in the future, {}",
+                value(it),
+                it.verified_on
+            ),
+            Problem::NoTtl(it) => write!(
+                f,
+                "{name} = {} has no TTL, and nothing else guards it",
+                value(it)
+            ),
+            Problem::MarkerVanished(fate) => match fate {
+                Fate::Stayed(_) => write!(
+                    f,
+                    "{path} has lost a marker for {name}, and what it guarded is still there"
+                ),
+                Fate::Reverted(_) => write!(f, "a revert took the marker for {name} out of {path}"),
+                Fate::PassageDeleted => {
+                    write!(f, "the passage of {path} that cited {name} is gone")
+                }
+                Fate::PageDeleted => write!(f, "{path} cited {name} and is gone"),
+                Fate::NoMarker => write!(
+                    f,
+                    "{path} has no marker for {name}, and is recorded as citing it"
+                ),
+            },
+            Problem::MethodMissing(it) => {
+                write!(f, "{name} = {} is asserted with no method", value(it))
+            }
+            Problem::MethodTrap { rule, because, .. } => {
+                write!(
+                    f,
+                    "the method of {name} breaks the rule {}: {}",
+                    visible(rule),
+                    visible(because)
+                )
+            }
+            Problem::DocDisagrees { shown, verdict } => match verdict {
+                Verdict::HoldsFormer { former } => write!(
+                    f,
+                    "{path} still holds {}, a former value of {name}",
+                    brief(former)
+                ),
+                Verdict::Unformattable { reason } => {
+                    write!(f, "{path} cannot show {name}: {}", visible(reason))
+                }
+                Verdict::Lacks { wanted } => write!(
+                    f,
+                    "{path} says {}, but {name} is {}",
+                    brief(shown.trim()),
+                    brief(wanted)
+                ),
+                _ => write!(f, "{path} does not show {name}"),
+            },
+            Problem::DocUnreviewed => write!(
+                f,
+                "{path} has not been reviewed since {name} became {recorded}"
+            ),
+            Problem::DocWentBack { later, .. } => write!(
+                f,
+                "{path} has gone back to {recorded} for {name}, and {} recorded {} on {}",
+                brief(&later.by),
+                brief(&later.value),
+                later.verified_on
+            ),
+            Problem::MarkerMalformed { reason } => {
+                write!(f, "a marker in {path} is malformed: {}", visible(reason))
+            }
+            Problem::UnknownFact { .. } => {
+                write!(f, "{path} cites {name}, and there is no such fact")
+            }
+            Problem::CitesRetired { by, why } => {
+                write!(f, "{path} cites {name}, which {} retired", brief(by))?;
+                why.iter().try_for_each(|why| write!(f, ": {}", brief(why)))
+            }
+            Problem::InputStale(inputs) => {
+                let each = inputs
+                    .iter()
+                    .map(|(input, problem)| format!("{}, which {problem}", brief(input)));
+                write!(
+                    f,
+                    "{name} depends on {}",
+                    each.collect::<Vec<_>>().join(", and on ")
+                )
+            }
+            Problem::InvariantBroken {
+                expression,
+                failure,
+                operands,
+            } => {
+                match failure {
+                    Some(why) => write!(
+                        f,
+                        "{name} cannot be evaluated ({}): {}",
+                        visible(why.message()),
+                        source(expression)
+                    )?,
+                    None => write!(f, "{name} is false: {}", source(expression))?,
+                }
+                operands
+                    .iter()
+                    .try_for_each(|operand| write!(f, "; {}", visible(operand)))
+            }
+            Problem::MatchesNothing { glob, regex } => {
+                write!(
+                    f,
+                    "{name} looks for {} in {}, which it used to find and no longer does",
+                    brief(regex),
+                    brief(glob)
+                )
+            }
+            Problem::Conflict(both) => {
+                let [one, two] = both.each_ref().map(|it| {
+                    let what = if both[0].source == both[1].source {
+                        value(it)
+                    } else {
+                        format!("from {}", source(&it.source))
+                    };
+                    format!("{what} ({}, {})", brief(&it.by), it.verified_on)
+                });
+                write!(f, "{name} is both {one} and {two}")
+            }
+            Problem::PolicyConflict { authors } => {
+                let authors: Vec<_> = authors.iter().map(|author| brief(author)).collect();
+                write!(
+                    f,
+                    "the policy was set at the same time by {}; the stricter verdict holds meanwhile",
+                    authors.join(" and ")
+                )
+            }
+            Problem::SourceRenamed { from, to } => write!(
+                f,
+                "the source of {name} was renamed from {} to {}",
+                visible(from),
+                visible(to)
+            ),
+            Problem::LedgerDamaged { on, reason } => write!(
+                f,
+                "a line in the note on {on} is damaged: {}",
+                brief(reason)
+            ),
+            Problem::Superseded(both) => write!(
+                f,
+                "{name} is {} here, but {} recorded {} on {} in work that has not arrived",
+                value(&both[0]),
+                brief(&both[1].by),
+                brief(&both[1].value),
+                both[1].verified_on
+            ),
+        }
+    }
+}
+
+impl Display for InputProblem {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Unknown => write!(f, "is unknown or depends on it in turn"),
+            Self::Elsewhere => write!(f, "has not reached this revision"),
+            Self::Stale => write!(f, "is stale"),
+            Self::Changed { from, to } => write!(f, "was {} and is now {}", brief(from), brief(to)),
+        }
+    }
+}
+
+impl Display for Doubt {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("the fact may not apply here: ")?;
+        match self {
+            Self::CitationsDeleted => write!(
+                f,
+                "it came with a citation, and every passage that cited it has been deleted"
+            ),
+            Self::Reverted => write!(
+                f,
+                "the commit that brought what it was declared on has been reverted"
+            ),
+            Self::NeverSeen => write!(
+                f,
+                "no commit here has had the content that it was declared on, though a squash would hide that"
+            ),
+            Self::UnknownCommit => write!(
+                f,
+                "it was declared on a commit that is not in this clone's history"
+            ),
+            Self::OlderBranch => {
+                write!(f, "this branch left the default one before it was declared")
+            }
+            Self::MayBeRetired { by } => write!(
+                f,
+                "{} retired it on a branch, and it cannot be told whether that work has arrived",
+                brief(by)
+            ),
+        }
+    }
+}
+
+impl Display for Place {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}:{}", visible(&self.path), self.line)
+    }
+}
+
+/// What a reader should know besides, each a clause.
+pub fn remarks(finding: &Finding) -> impl Iterator<Item = String> {
+    let branch = finding.branch.as_ref().map(|branch| {
+        format!(
+            "this comes from an entry that was written on the branch {}",
+            brief(branch)
+        )
+    });
+    let cut = finding
+        .history_cut
+        .then(|| "history is cut short in this clone, so this may be a false alarm".to_owned());
+    [branch, finding.doubt.as_ref().map(Doubt::to_string), cut]
+        .into_iter()
+        .flatten()
+}
+
+/// The ways to fix it, as one sentence.
+pub fn help(finding: &Finding) -> String {
+    let first = match &finding.problem {
+        Problem::SourceMissing {
+            why,
+            seems_moved_to: None,
+        } => super::command::help(why.help()).map(|help| visible(&help).into_owned()),
+        Problem::MethodTrap { instead, .. } => instead
+            .as_ref()
+            .map(|instead| visible(instead).into_owned()),
+        Problem::MarkerMalformed { .. } => {
+            Some("correct it; a span is <!-- fact:NAME -->VALUE<!-- /fact -->".into())
+        }
+        Problem::UnknownFact {
+            nearest: Some(nearest),
+        } => return format!("did you mean {nearest}?"),
+        Problem::InputStale(inputs) if inputs[0].1 == InputProblem::Elsewhere => Some(format!(
+            "merge the work that declares {}",
+            brief(&inputs[0].0)
+        )),
+        Problem::InvariantBroken { .. } => Some("make it true again".into()),
+        Problem::Superseded(_) => Some("merge that work".into()),
+        _ => None,
+    };
+    let commands = finding
+        .commands()
+        .map(|command| match lead(&finding.problem, command) {
+            "" => command.to_string(),
+            lead => format!("{lead}: {command}"),
+        });
+    first
+        .into_iter()
+        .chain(commands)
+        .collect::<Vec<_>>()
+        .join(", or ")
+}
+
+/// What to say before a command, where it is not plain when to choose it.
+fn lead(problem: &Problem, command: &Command) -> &'static str {
+    use crate::command::RefreshFlag::{Confirm, Value};
+    match (problem, command) {
+        (Problem::Conflict(_), Command::Edit { .. }) => "name the right one",
+        (Problem::Conflict(_), Command::Refresh { flag: Some(_), .. }) => "record the right one",
+        (
+            _,
+            Command::Refresh {
+                flag: Some(Value), ..
+            },
+        ) => "check the claim, then",
+        (
+            _,
+            Command::Refresh {
+                flag: Some(Confirm),
+                ..
+            },
+        ) => "if it still holds",
+        (_, Command::CiteConfirm { .. }) => "read it, then",
+        (Problem::MarkerVanished(fate), Command::CiteRemove { .. }) if fate.leaves_a_figure() => {
+            "to leave it unguarded"
+        }
+        (Problem::MarkerVanished(_), Command::Retire { .. }) => "if the fact is of no more use",
+        (Problem::MethodTrap { .. }, _) => "declare it",
+        (Problem::UnknownFact { .. }, Command::Add) => "declare it",
+        (Problem::InvariantBroken { .. }, _) => "if it should no longer hold",
+        (Problem::MatchesNothing { .. }, Command::Refresh { .. }) => "if that is right",
+        _ => "",
+    }
+}

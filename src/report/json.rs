@@ -1,0 +1,79 @@
+//! A finding as `--format json` prints it.
+
+use schemars::{JsonSchema, Schema, SchemaGenerator};
+use serde::{Serialize, Serializer};
+
+use super::finding::help;
+use crate::verify::{Finding, Place, Severity};
+
+#[derive(Serialize, JsonSchema)]
+struct Fields<'a> {
+    /// The rule's code, such as `FACT-002`.
+    rule: &'a str,
+    /// The rule's name, such as `source-moved`.
+    name: &'a str,
+    severity: Severity,
+    /// Null for a finding about the ledger itself.
+    fact: Option<&'a str>,
+    /// From the root of the repository. Null where nothing in the repository is at fault.
+    path: Option<&'a str>,
+    line: Option<u32>,
+    message: String,
+    /// The command or edit that fixes it.
+    help: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    recorded: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    current: Option<&'a str>,
+    /// The markers that repeat a stale value.
+    cited_in: &'a [Place],
+    /// With `--base`: whether the change brought it about.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    introduced: Option<bool>,
+    /// The team's policy rule that set the severity.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    policy_rule: Option<&'a str>,
+    /// The branch on which the entry behind it was written, if that is another than this one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    branch: Option<&'a str>,
+    /// Why it cannot be told whether the fact applies to this revision.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    unsure: Option<String>,
+    /// The verdict depends on commits that this shallow clone lacks.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    history_cut: bool,
+}
+
+impl Serialize for Finding {
+    fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
+        let fields = Fields {
+            rule: self.rule().code(),
+            name: self.rule().name(),
+            severity: self.severity,
+            fact: self.fact.as_deref(),
+            path: self.path.as_deref(),
+            line: self.line,
+            message: self.to_string(),
+            help: help(self),
+            recorded: self.recorded.as_deref(),
+            current: self.current().map(|value| value.as_str()),
+            cited_in: &self.cited_in,
+            introduced: self.introduced,
+            policy_rule: self.policy_rule.as_deref(),
+            branch: self.branch.as_deref(),
+            unsure: self.doubt.as_ref().map(ToString::to_string),
+            history_cut: self.history_cut,
+        };
+        fields.serialize(to)
+    }
+}
+
+impl JsonSchema for Finding {
+    fn schema_name() -> std::borrow::Cow<'static, str> {
+        "Finding".into()
+    }
+
+    fn json_schema(generator: &mut SchemaGenerator) -> Schema {
+        Fields::json_schema(generator)
+    }
+}

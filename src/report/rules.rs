@@ -1,0 +1,132 @@
+//! What `git fact explain` and `docs/rules.md` say of each rule.
+
+use crate::verify::Rule;
+
+#[derive(Debug)]
+pub struct Explanation {
+    pub checks: &'static str,
+    /// The kind of incident that earns the rule its place.
+    pub incident: &'static str,
+    pub fix: &'static str,
+}
+
+pub fn explain(rule: Rule) -> Explanation {
+    match rule {
+        Rule::SourceMissing => Explanation {
+            checks: "The source is gone or cannot be parsed, its selector finds nothing, or the fact has \
+                no source.",
+            incident: "A config file is deleted or a key renamed, and the figure that came from it lives on \
+                in the documents with nothing behind it.",
+            fix: "Restore the source, point the fact at its new one with `git fact edit NAME --source \
+                PATH`, or end it with `git fact retire NAME -m WHY`.",
+        },
+        Rule::SourceMoved => Explanation {
+            checks: "The watched content matches no attestation. A read fact needs none if every \
+                citation shows what its source says.",
+            incident: "A price changes in the config, six documents keep quoting the old one, and a budget \
+                is built on it.",
+            fix: "`git fact refresh NAME` reads or measures the value again and fixes the \
+                documents. An asserted fact needs `--value NEW`, or `--confirm -m WHY` if the \
+                claim still holds.",
+        },
+        Rule::Expired => Explanation {
+            checks: "The TTL has run out, an external fact has none, or the fact is dated in the future.",
+            incident: "A row count or an invoice total is measured once, and is still quoted a year later \
+                because nothing in the repository ever changed.",
+            fix: "Verify it again with `git fact refresh NAME`. `git fact edit NAME --ttl 90d` \
+                changes how long that lasts, and does not revive a fact that has expired.",
+        },
+        Rule::MarkerVanished => Explanation {
+            checks: "A marker is gone from a document that had it. One that moved to another document \
+                has not vanished.",
+            incident: "A page is rewritten, the comment around the figure is lost, and the figure stays \
+                behind where no check will ever see it again.",
+            fix: "Put the marker back with `git fact cite NAME DOC`, or end the citation with `git \
+                fact cite --remove NAME DOC`.",
+        },
+        Rule::MethodMissing => Explanation {
+            checks: "An asserted value has no method.",
+            incident: "A figure is doubted, and nobody can say how it was arrived at, so nobody can check \
+                it.",
+            fix: "Say how it was obtained: `git fact edit NAME --method TEXT`.",
+        },
+        Rule::MethodTrap => Explanation {
+            checks: "The method or command is one that the policy knows to give an estimate that reads \
+                like a measurement. `add` refuses these, unless the fact is declared an \
+                `--estimate`.",
+            incident: "A query planner's guess at a table's size is copied into a report as the exact count \
+                of its rows.",
+            fix: "Measure it the way that the finding suggests, or say what it is with `git fact edit \
+                NAME --estimate`.",
+        },
+        Rule::DocDisagrees => Explanation {
+            checks: "A span lacks the fact's value as a whole token, or still holds a former value.",
+            incident: "A download link has its version bumped in the directory and not in the file name, \
+                and every new user gets a 404.",
+            fix: "`git fact refresh NAME` rewrites the span. Where it cannot tell which part is the \
+                value, it says so, and you edit the span.",
+        },
+        Rule::DocUnreviewed => Explanation {
+            checks: "An open marker's stamp is not that of the fact's value: the prose was reviewed \
+                against another one.",
+            incident: "A playbook says that a feature is still to be built, the feature ships, and someone \
+                who trusts the playbook builds it again.",
+            fix: "Read the prose against the new value, correct it, then stamp it with `git fact cite \
+                --confirm NAME DOC`.",
+        },
+        Rule::UnknownFact => Explanation {
+            checks: "A marker is malformed or names no fact. One that names a retired fact is a warning.",
+            incident: "A name is mistyped in a marker, the figure looks guarded, and nothing ever checks \
+                it.",
+            fix: "Correct the marker, fetch the fact with `git fact sync`, declare it with `git fact \
+                add`, or take the marker out. `-fact` in `.gitattributes` skips a file.",
+        },
+        Rule::InputStale => Explanation {
+            checks: "A fact that this one depends on is stale, or has changed value since this one was \
+                verified.",
+            incident: "A unit cost is corrected, and the total that was worked out from it in a spreadsheet \
+                is not.",
+            fix: "Refresh the input. Then work the figure out again, and record it with `git fact \
+                refresh NAME --value NEW`; an expression needs nothing more.",
+        },
+        Rule::InvariantBroken => Explanation {
+            checks: "An expression is false or cannot be evaluated, or a `matches` in it has stopped \
+                finding anything.",
+            incident: "A page says 80% beside 103 of 132. Neither figure ever went stale: they were never \
+                reconciled.",
+            fix: "Make it true again, or change the expression with `git fact edit NAME --expr \
+                EXPRESSION`. `git fact refresh NAME` accepts that a `matches` finds nothing.",
+        },
+        Rule::Conflict => Explanation {
+            checks: "Two entries that did not see each other have both reached the revision, and give \
+                different values for the same content, or different sources. Concurrent edits of the \
+                policy conflict too.",
+            incident: "Two people count the same thing on the same day and get different numbers, and \
+                whoever happens to push last becomes the truth.",
+            fix: "Any later entry settles it: `git fact refresh NAME --value VALUE`, `git fact edit \
+                NAME --source PATH` or `git fact policy edit`. So do documents that show one of the \
+                values.",
+        },
+        Rule::SourceRenamed => Explanation {
+            checks: "The source was renamed, and the watched content is intact.",
+            incident: "A file moves, a checker calls every fact on it broken, and the team learns to ignore \
+                the checker.",
+            fix: "`git fact refresh NAME` follows it.",
+        },
+        Rule::LedgerDamaged => Explanation {
+            checks: "A line of the ledger is unreadable or fails its hash.",
+            incident: "Someone corrects a value with `git notes edit`, and a reader that skipped what it \
+                could not parse would drop the fact without a word.",
+            fix: "`git fact doctor --fix` appends an entry that sets the line aside. The line is kept, \
+                and so is the entry that it was edited from.",
+        },
+        Rule::Superseded => Explanation {
+            checks: "A later entry gives another value for the same content, and has not reached the \
+                revision.",
+            incident: "A recount sits on an unmerged branch for weeks, while the main branch goes on \
+                publishing the figure that it disproved.",
+            fix: "Merge the branch that has the new value, take the value here with `git fact refresh \
+                NAME --value NEW`, or, if the old one is right, say so with `--confirm -m WHY`.",
+        },
+    }
+}

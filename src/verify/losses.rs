@@ -1,0 +1,534 @@
+//! Follows each citation that is no longer where the ledger has it, to where it went or ended.
+
+use std::rc::Rc;
+
+use foldhash::{HashMap, HashSet};
+
+use super::inquiry::Inquiry;
+use super::past::{Edge, Question};
+use super::rename;
+use super::resolve::{Cited, Evidence, Sighting};
+use crate::ledger::{Claim, Entry, Op, Scope, Trace};
+use crate::marker::Passage;
+use crate::repo::{Oid, Snapshot};
+use crate::{Result, Str, filetype};
+
+/// A citation that ended with nobody's saying so.
+#[derive(Debug, Clone)]
+pub struct Loss {
+    /// The document in which the search began.
+    pub cited_in: Str,
+    /// The one in which it ended.
+    pub doc: Str,
+    pub fate: Fate,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum Fate {
+    /// The figure or passage is still there, unguarded.
+    Stayed(Passage),
+    /// The same, and a revert took the marker out.
+    Reverted(Passage),
+    PassageDeleted,
+    PageDeleted,
+    /// An import lists the document, or this shallow clone cannot tell, and it has no marker.
+    NoMarker,
+}
+
+impl Loss {
+    pub fn passage(&self) -> Option<&Passage> {
+        match &self.fate {
+            Fate::Stayed(passage) | Fate::Reverted(passage) => Some(passage),
+            _ => None,
+        }
+    }
+}
+
+impl Fate {
+    pub fn leaves_a_figure(&self) -> bool {
+        matches!(self, Self::Stayed(_) | Self::NoMarker)
+    }
+}
+
+enum Whereabouts {
+    /// In a document that then had this many markers.
+    Marked(Str, usize),
+    /// With whether a revert left it so.
+    Unmarked(Str, Passage, bool),
+    Gone(Str),
+}
+
+/// The fact's passages that one change put into documents.
+#[derive(Default)]
+struct Gains {
+    by_fingerprint: HashMap<Str, (Str, usize)>,
+    any: Option<(Str, usize)>,
+    /// The documents that it changed.
+    docs: Vec<Str>,
+}
+
+pub struct Tracker<'t, 'a> {
+    inquiry: &'t Inquiry<'a>,
+    /// The fact's value, as far as it is known yet.
+    values: Vec<&'t str>,
+    counts: HashMap<&'a str, usize>,
+    gains: HashMap<Edge, Rc<Gains>>,
+    /// The entries that may have ended the citation in hand.
+    endings: Vec<&'a Entry>,
+    was_cited: bool,
+    /// Those of `losses`, which two citations may have in common.
+    places: HashSet<(Str, Option<u32>)>,
+    pub losses: Vec<Loss>,
+    /// Documents that are gone, and the ones that have their markers now.
+    pub moved: Vec<(Str, Str)>,
+}
+
+/// A document that attestations list.
+struct Listing<'a> {
+    doc: &'a str,
+    first: Claim<'a>,
+    markers: usize,
+}
+
+/// Whether every citation that the attestations list is in place, which is the usual case.
+pub fn are_in_place(inquiry: &Inquiry) -> bool {
+    let has_marker = |doc: &Str| {
+        inquiry
+            .cited
+            .binary_search_by(|cited| cited.doc.path.cmp(doc))
+            .is_ok()
+    };
+    (inquiry.fact.attestations())
+        .all(|claim| claim.marker_counts.is_empty() && claim.used_in.iter().all(has_marker))
+}
+
+impl<'t, 'a> Tracker<'t, 'a> {
+    pub fn new(inquiry: &'t Inquiry<'a>, values: Vec<&'t str>) -> Self {
+        let by_doc = inquiry
+            .cited
+            .chunk_by(|one, two| one.doc.path == two.doc.path);
+        Self {
+            inquiry,
+            values,
+            counts: by_doc
+                .map(|same| (same[0].doc.path.as_str(), same.len()))
+                .collect(),
+            gains: HashMap::default(),
+            endings: Vec::new(),
+            was_cited: false,
+            places: HashSet::default(),
+            losses: Vec::new(),
+            moved: Vec::new(),
+        }
+    }
+
+    pub fn cited(&self) -> Cited {
+        match (self.counts.is_empty(), self.was_cited) {
+            (false, _) => Cited::Here,
+            (_, false) => Cited::Never,
+            _ if self.losses.is_empty() => Cited::Ended,
+            _ if self.losses.iter().any(|loss| loss.fate.leaves_a_figure()) => Cited::Unguarded,
+            _ => Cited::Deleted,
+        }
+    }
+
+    /// Leaves out of `losses` those that are known already.
+    pub fn pass_over(&mut self, known: &[Loss]) {
+        self.places.extend(
+            known
+                .iter()
+                .map(|loss| (loss.doc.clone(), loss.passage().map(|it| it.line))),
+        );
+    }
+
+    fn count(&self, doc: &str) -> usize {
+        self.counts.get(doc).copied().unwrap_or(0)
+    }
+
+    /// Follows every citation that an attestation lists.
+    pub fn follow_listed(&mut self) -> Result<()> {
+        let (mut listings, mut current) = (Vec::<Listing>::new(), HashMap::default());
+        let mut moves: HashMap<&str, &str> = HashMap::default();
+        let (fact, mut place) = (self.inquiry.fact, 0);
+        for claim in fact.attestations() {
+            let since = &fact.entries[std::mem::replace(&mut place, claim.place)..claim.place];
+            if since
+                .iter()
+                .any(|entry| entry.op == Op::Retire && entry.carried_by.is_empty())
+            {
+                current.clear();
+            }
+            // To cite a document again is a new citation, which earlier removals do not end.
+            for doc in &claim.recited {
+                current.remove(doc.as_str());
+            }
+            for doc in &claim.get().used_in {
+                current.entry(doc.as_str()).or_insert_with(|| {
+                    listings.push(Listing {
+                        doc,
+                        first: claim,
+                        markers: 1,
+                    });
+                    listings.len() - 1
+                });
+            }
+            for (doc, count) in &claim.marker_counts {
+                if let Some(listing) = current.get(doc.as_str()).map(|at| &mut listings[*at]) {
+                    listing.markers = listing.markers.max(*count as usize);
+                }
+            }
+            let trusted = claim.get().moved.iter().filter(|_| !claim.entry.from_fork);
+            moves.extend(trusted.map(|(from, to)| (from.as_str(), to.as_str())));
+        }
+        for listing in listings {
+            let doc = listing.doc;
+            if self.count(doc) >= listing.markers || !self.find_endings(doc, listing.first.place) {
+                continue;
+            }
+            // A recorded move spares the walk of history.
+            let mut later =
+                std::iter::successors(moves.get(doc), |to| moves.get(**to)).take(moves.len());
+            if later.any(|to| self.count(to) > 0) && self.inquiry.view.snapshot.get(doc)?.is_none()
+            {
+                continue;
+            }
+            let (cut, since) = (
+                self.inquiry.cut.replace(false),
+                listing.first.entry.origin.since(),
+            );
+            if !self.follow(doc, Whereabouts::Marked(doc.into(), listing.markers), since)?
+                && self.count(doc) == 0
+            {
+                self.never_seen(&listing)?;
+            }
+            self.inquiry.cut.set(cut || self.inquiry.cut.get());
+        }
+        Ok(())
+    }
+
+    /// Follows the markers that `doc` had at `base`, listed or not.
+    pub fn follow_since(&mut self, doc: &str, base: Oid) -> Result<()> {
+        let recited = self
+            .inquiry
+            .fact
+            .attestations()
+            .rfind(|claim| claim.recited.iter().any(|again| again == doc));
+        if self.find_endings(doc, recited.map_or(0, |claim| claim.place)) {
+            for next in self.markers_lost(
+                Edge {
+                    before: base,
+                    after: None,
+                },
+                doc,
+            )? {
+                self.follow(doc, next, Some(base))?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Follows the last marker that `doc` lost, however long ago.
+    pub fn follow_last(&mut self, doc: &str) -> Result<()> {
+        self.follow(
+            doc,
+            Whereabouts::Marked(doc.into(), self.count(doc) + 1),
+            None,
+        )
+        .map(drop)
+    }
+
+    /// Collects the removals and retirements after `place`. False if one of them ends the citation
+    /// in `doc` whatever became of its passage.
+    fn find_endings(&mut self, doc: &str, place: usize) -> bool {
+        let later = self.inquiry.fact.entries[place..].iter();
+        self.endings = later
+            .filter(|entry| matches!(entry.op, Op::Retire | Op::Uncite { .. }))
+            .collect();
+        !self.endings.iter().any(|entry| {
+            let is_about_it = !matches!(&entry.op, Op::Uncite { doc: ended } if ended != doc);
+            is_about_it
+                && (entry.carried_by.is_empty() || entry.origin.scope == Some(Scope::Everywhere))
+        })
+    }
+
+    /// Whether an entry says of some document and the passages that stayed in it what `test` asks.
+    fn is_ended(&self, test: impl Fn(&str, &[Str]) -> bool) -> bool {
+        let mut traces = self.endings.iter().flat_map(|entry| &entry.carried_by);
+        traces.any(
+            |trace| matches!(trace, Trace::Unmarked { doc, passages, .. } if test(doc, passages)),
+        )
+    }
+
+    /// Returns whether history shows a marker being lost.
+    fn follow(&mut self, cited_in: &str, start: Whereabouts, since: Option<Oid>) -> Result<bool> {
+        let (inquiry, name) = (self.inquiry, self.inquiry.fact.name());
+        let (snapshot, past) = (inquiry.view.snapshot, &inquiry.view.past);
+        let (mut waiting, mut seen) = (vec![start], HashSet::default());
+        while let Some(at) = waiting.pop() {
+            match at {
+                Whereabouts::Marked(doc, wanted) => {
+                    let mut count = self.count(&doc);
+                    if count >= wanted && doc != cited_in && snapshot.get(cited_in)?.is_none() {
+                        self.moved.push((cited_in.into(), doc.clone()));
+                    }
+                    while count < wanted {
+                        let question =
+                            Question::new(("marked", name, count), [doc.as_str()], since);
+                        let answer = past.last_loss(question, &|snapshot| {
+                            Ok(inquiry.count(snapshot, &doc)? > count)
+                        })?;
+                        let Some(edge) = inquiry
+                            .edge(answer)
+                            .filter(|edge| seen.insert((*edge, doc.clone(), None)))
+                        else {
+                            break;
+                        };
+                        count = inquiry.count(&past.at(edge.before)?, &doc)?;
+                        waiting.extend(self.markers_lost(edge, &doc)?);
+                    }
+                }
+                Whereabouts::Unmarked(_, passage, _)
+                    if self.is_ended(|_, stayed| stayed.contains(&passage.fingerprint)) => {}
+                Whereabouts::Unmarked(doc, passage, is_revert) => {
+                    let find =
+                        |snapshot: &Snapshot| Ok(inquiry.page(snapshot, &doc, &[])?.find(&passage));
+                    if let Some(here) = find(snapshot)? {
+                        self.lose(
+                            cited_in,
+                            doc,
+                            if is_revert {
+                                Fate::Reverted(here)
+                            } else {
+                                Fate::Stayed(here)
+                            },
+                        );
+                        continue;
+                    }
+                    let question = Question::new(
+                        ("unmarked", name, &passage.fingerprint, &self.values),
+                        [doc.as_str()],
+                        since,
+                    );
+                    let answer = past.last_loss(question, &|snapshot| {
+                        find(snapshot).map(|found| found.is_some())
+                    })?;
+                    let is_new = |edge: &Edge| {
+                        seen.insert((*edge, doc.clone(), Some(passage.fingerprint.clone())))
+                    };
+                    waiting.push(match inquiry.edge(answer).filter(is_new) {
+                        Some(edge) => match self.next(edge, &doc, &passage)? {
+                            Whereabouts::Unmarked(doc, passage, _) => {
+                                Whereabouts::Unmarked(doc, passage, is_revert)
+                            }
+                            other => other,
+                        },
+                        None => Whereabouts::Gone(doc),
+                    });
+                }
+                Whereabouts::Gone(doc)
+                    if self.count(&doc) > 0
+                        || self.is_ended(|ended, _| ended == doc || ended == cited_in) => {}
+                Whereabouts::Gone(doc) => {
+                    let fate = snapshot
+                        .get(&doc)?
+                        .map_or(Fate::PageDeleted, |_| Fate::PassageDeleted);
+                    self.lose(cited_in, doc, fate);
+                }
+            }
+        }
+        self.was_cited |= !seen.is_empty();
+        Ok(!seen.is_empty())
+    }
+
+    fn lose(&mut self, cited_in: &str, doc: Str, fate: Fate) {
+        self.was_cited = true;
+        let loss = Loss {
+            cited_in: cited_in.into(),
+            doc: doc.clone(),
+            fate,
+        };
+        if self
+            .places
+            .insert((doc.clone(), loss.passage().map(|it| it.line)))
+        {
+            self.losses.push(loss);
+        }
+    }
+
+    /// A listed citation whose marker no commit here has had. Most are on other branches.
+    fn never_seen(&mut self, listing: &Listing<'a>) -> Result<()> {
+        let (inquiry, doc, claim) = (self.inquiry, listing.doc, listing.first);
+        let (past, since) = (&inquiry.view.past, claim.entry.origin.since());
+        let is_imported = claim.unmarked.iter().any(|listed| listed == doc);
+        if inquiry.cut.get() || is_imported && inquiry.sighting(&[claim])? != Sighting::Unchanged {
+            if !self.is_ended(|ended, _| ended == doc) {
+                let fate = inquiry
+                    .view
+                    .snapshot
+                    .get(doc)?
+                    .map_or(Fate::PageDeleted, |_| Fate::NoMarker);
+                self.lose(doc, doc.into(), fate);
+            }
+            return Ok(());
+        }
+        // A squash or a rename may hide the marker, but a passage that came with it shows that it came.
+        let Some(fork) = past.fork(since)?.filter(|_| !claim.new_passages.is_empty()) else {
+            return Ok(());
+        };
+        let edge = Edge {
+            before: fork,
+            after: None,
+        };
+        let figures = [&self.values[..], &[claim.get().value.as_str()]].concat();
+        for path in &self.gains(edge)?.docs {
+            let [then, now] = past.across(edge, |then, now| {
+                Ok([
+                    inquiry.page(then, path, &[])?,
+                    inquiry.page(now, path, &self.values)?,
+                ])
+            })?;
+            for fingerprint in claim
+                .new_passages
+                .iter()
+                .filter(|it| then.unmarked(it, &[]).is_none())
+            {
+                if let Some(passage) = now.recognise(fingerprint, &figures, path == doc) {
+                    self.follow(
+                        doc,
+                        Whereabouts::Unmarked(path.clone(), passage, false),
+                        since,
+                    )?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Where each passage went whose marker `edge` took out of `doc`.
+    fn markers_lost(&mut self, edge: Edge, doc: &str) -> Result<Vec<Whereabouts>> {
+        let (inquiry, past) = (self.inquiry, &self.inquiry.view.past);
+        let page = |snapshot: &Snapshot| inquiry.page(snapshot, doc, &self.values);
+        let (old, new) = past.across(edge, |before, after| Ok((page(before)?, page(after)?)))?;
+        let mut lost = Vec::new();
+        for passage in without(&old.marked, &new.marked) {
+            lost.push(match self.next(edge, doc, passage)? {
+                Whereabouts::Unmarked(now, stayed, _) => {
+                    let is_revert =
+                        stayed.fingerprint == passage.fingerprint && past.is_revert(edge, doc)?;
+                    Whereabouts::Unmarked(now, stayed, is_revert)
+                }
+                other => other,
+            });
+        }
+        Ok(lost)
+    }
+
+    /// Where `edge` took a passage of `doc`.
+    fn next(&mut self, edge: Edge, doc: &str, passage: &Passage) -> Result<Whereabouts> {
+        let (inquiry, gains) = (self.inquiry, self.gains(edge)?);
+        let past = &inquiry.view.past;
+        past.across(edge, |before, after| {
+            let (old, marked) = (
+                inquiry.page(before, doc, &[])?,
+                |(doc, count): &(Str, usize)| Whereabouts::Marked(doc.clone(), *count),
+            );
+            let renamed = match before
+                .get(doc)?
+                .filter(|_| matches!(after.get(doc), Ok(None)))
+            {
+                Some(node) => rename::new_path(inquiry.view, edge, doc, node)?,
+                None => None,
+            };
+            let own = renamed.as_deref().unwrap_or(doc);
+            let new = inquiry.page(after, own, &[])?;
+            // A page that was renamed with its markers has lost none.
+            if renamed.is_some() && new.marked.len() >= old.marked.len().max(1) {
+                return Ok(Whereabouts::Marked(own.into(), new.marked.len()));
+            }
+            if let Some(stayed) = new.remains(&old, passage, true) {
+                return Ok(Whereabouts::Unmarked(own.into(), stayed, false));
+            }
+            if let Some(first) = gains.by_fingerprint.get(&passage.fingerprint) {
+                return Ok(marked(first));
+            }
+            for other in gains.docs.iter().filter(|other| *other != own) {
+                let (old, new) = (
+                    inquiry.page(before, other, &[])?,
+                    inquiry.page(after, other, &[])?,
+                );
+                if let Some(stayed) = new.remains(&old, passage, false) {
+                    return Ok(Whereabouts::Unmarked(other.clone(), stayed, false));
+                }
+            }
+            Ok(gains
+                .any
+                .as_ref()
+                .map_or_else(|| Whereabouts::Gone(own.into()), marked))
+        })
+    }
+
+    fn gains(&mut self, edge: Edge) -> Result<Rc<Gains>> {
+        if let Some(known) = self.gains.get(&edge) {
+            return Ok(known.clone());
+        }
+        let (inquiry, mut gains) = (self.inquiry, Gains::default());
+        let past = &inquiry.view.past;
+        past.across(edge, |before, after| {
+            for change in past
+                .changes(edge)?
+                .iter()
+                .filter(|change| change.after.is_some())
+            {
+                let path = &change.path;
+                if !filetype::is_document(path) && !self.counts.contains_key(path.as_str()) {
+                    continue;
+                }
+                gains.docs.push(path.clone());
+                let count = inquiry.count(after, path)?;
+                if count == 0 {
+                    continue;
+                }
+                let (old, new) = (
+                    inquiry.page(before, path, &[])?,
+                    inquiry.page(after, path, &[])?,
+                );
+                for passage in without(&new.marked, &old.marked) {
+                    gains
+                        .by_fingerprint
+                        .entry(passage.fingerprint.clone())
+                        .or_insert((path.clone(), count));
+                }
+                if count > old.marked.len() {
+                    gains.any.get_or_insert((path.clone(), count));
+                }
+            }
+            // One new marker stands for one that was lost.
+            let (mut had, mut has) = (0, 0);
+            for change in past.changes(edge)?.iter().filter(|_| gains.any.is_some()) {
+                if filetype::is_document(&change.path) {
+                    had += inquiry.count(before, &change.path)?;
+                    has += inquiry.count(after, &change.path)?;
+                }
+            }
+            gains.any.take_if(|_| has < had);
+            Ok(())
+        })?;
+        Ok(self.gains.entry(edge).or_insert(gains.into()).clone())
+    }
+}
+
+/// Those of `passages` that `others` lack, repeats counted.
+fn without<'p>(passages: &'p [Passage], others: &[Passage]) -> Vec<&'p Passage> {
+    let mut left: HashMap<&str, usize> = HashMap::default();
+    others
+        .iter()
+        .for_each(|it| *left.entry(&it.fingerprint).or_default() += 1);
+    let is_own = |it: &&Passage| match left.get_mut(it.fingerprint.as_str()) {
+        Some(count @ 1..) => {
+            *count -= 1;
+            false
+        }
+        _ => true,
+    };
+    passages.iter().filter(is_own).collect()
+}

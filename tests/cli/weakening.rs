@@ -1,0 +1,172 @@
+//! An entry that weakens a guard counts only where its change of files has arrived.
+
+use crate::branches::{on_branch, with_users};
+use crate::support::{DAY, Repo, config, span};
+use crate::team::team;
+
+const REFUSED: &str = "--everywhere -m WHY";
+
+fn with_invariant() -> Repo {
+    let repo = Repo::with(&[("src/a.txt", "one\n"), ("src/b.txt", "two\n")]);
+    repo.fact(r#"add no-todo --expr 'count(matches("src/*", "TODO")) == 0'"#)
+        .ok();
+    repo
+}
+
+#[test]
+fn with_no_change_of_files_it_is_refused_off_the_default_branch() {
+    let repo = with_users();
+    repo.commit(&[("config.json", &config("1", "a"))]);
+    let item = |key| format!(r#"{{"id":"bare","source":"config.json","key":"{key}"}}"#);
+    repo.fact_with_input("import -", item("rate")).ok();
+    repo.fact("add old --source config.json --key a").ok();
+    repo.fact("retire old -m unused").ok();
+    repo.branch("x");
+    repo.commit(&[("unrelated", "x")]);
+    repo.write(
+        "../team.policy",
+        "pass finding rule FACT-002 name waived because \"noise\"\n",
+    );
+    repo.write("../facts.jsonl", item("b"));
+    for line in [
+        "retire bare -m unused",
+        "restore old",
+        "edit bare --key b",
+        "edit users --ttl 9y",
+        "edit users --estimate",
+        "import ../facts.jsonl",
+        "policy set ../team.policy",
+    ] {
+        repo.refuses(line, REFUSED).says("run it on main");
+    }
+    repo.refuses("edit bare --key b --everywhere", "-m");
+    repo.fact("edit users --method recounted").ok();
+    repo.fact("retire bare --everywhere -m unused").ok();
+    repo.switch("main");
+    repo.commit(&[("config.json", &config("2", "a"))]);
+    repo.finds(&[]);
+}
+
+#[test]
+fn the_default_branch_is_the_configured_one_or_the_remotes_or_the_only_one() {
+    let days = std::cell::Cell::new(100);
+    let is_default = |repo: &Repo| {
+        let ran = repo.fact(&format!(
+            "edit rate --ttl {}d",
+            days.replace(days.get() + 1)
+        ));
+        assert!(ran.code == 0 || ran.text().contains(REFUSED), "{ran:?}");
+        ran.code == 0
+    };
+    let (_origin, repo) = team();
+    repo.git(&["switch", "-q", "--detach"]);
+    assert!(is_default(&repo));
+    repo.commit(&[("unrelated", "x")]);
+    assert!(!is_default(&repo));
+    repo.branch("trunk");
+    assert!(!is_default(&repo));
+    repo.git(&["push", "-q", "origin", "trunk"]);
+    repo.git(&["remote", "set-head", "origin", "trunk"]);
+    assert!(is_default(&repo));
+    repo.git(&["config", "fact.defaultBranch", "main"]);
+    assert!(!is_default(&repo));
+
+    let alone = Repo::priced();
+    alone.git(&["branch", "-m", "develop"]);
+    assert!(is_default(&alone));
+    alone.branch("x");
+    alone.refuses("edit rate --ttl 9y", "fact.defaultBranch");
+}
+
+#[test]
+fn a_retirement_lands_with_the_content_that_broke_the_invariant() {
+    let repo = with_invariant();
+    on_branch(&repo, "x", || {
+        repo.write("src/a.txt", "one\nTODO: the branch's own\n");
+        repo.fact("retire no-todo -m allowed").ok();
+    });
+    repo.commit(&[("src/b.txt", "two\nTODO: someone else's\n")]);
+    repo.finds(&["FACT-011 no-todo"]);
+    repo.squash("x");
+    repo.finds(&[]);
+}
+
+#[test]
+fn a_looser_expression_waits_for_its_branch() {
+    let repo = with_invariant();
+    on_branch(&repo, "x", || {
+        repo.write("src/a.txt", "one\nTODO: the branch's own\n");
+        repo.fact(r#"edit no-todo --expr 'count(matches("src/*", "TODO")) < 9'"#)
+            .ok();
+    });
+    repo.commit(&[("src/a.txt", "TODO: someone else's\none\n")]);
+    repo.finds(&["FACT-011 no-todo"]);
+    assert!(repo.findings("--rev x").is_empty());
+}
+
+#[test]
+fn an_unmerged_removal_excuses_no_other_lost_marker() {
+    let repo = Repo::priced();
+    on_branch(&repo, "x", || {
+        repo.write("README.md", "Prices are on the web site.\n");
+        repo.fact("cite --remove rate README.md").ok();
+    });
+    assert!(repo.findings("--rev x").is_empty());
+    repo.commit(&[("README.md", "It costs 0.04 a minute.\n")]);
+    repo.fact("verify").exits(1).says("FACT-004");
+}
+
+#[test]
+fn a_branch_may_correct_or_take_back_its_own_fact() {
+    let repo = Repo::priced();
+    repo.branch("x");
+    repo.fact("add own --source config.json --key a").ok();
+    repo.fact("edit own --key b").ok();
+    assert_eq!(repo.value("own"), "2");
+    repo.fact("retire own -m mistake").ok();
+    assert_eq!(repo.statuses(), ["rate fresh"]);
+}
+
+#[test]
+fn a_finding_names_the_branch_that_its_entry_came_from() {
+    let repo = Repo::with(&[("config.json", &config("1", "a"))]);
+    on_branch(&repo, "their-work", || {
+        drop(repo.fact("add rate --source config.json --key rate").ok())
+    });
+    repo.commit(&[("config.json", &config("2", "a"))]);
+    repo.fact("verify").says("FACT-002").says("their-work");
+}
+
+#[test]
+fn a_fact_that_is_cited_after_it_was_added_travels_with_its_citation() {
+    let repo = Repo::with(&[("config.json", &config("1", "a"))]);
+    on_branch(&repo, "x", || {
+        repo.fact("add rate --source config.json --key rate").ok();
+        repo.write("a.md", "It is 1 now.\n");
+        repo.fact("cite rate a.md").ok();
+    });
+    repo.commit(&[("config.json", &config("2", "a"))]);
+    assert_eq!(repo.statuses(), ["rate elsewhere"]);
+    repo.squash("x");
+    repo.finds(&["FACT-002 rate"]);
+    repo.commit(&[("a.md", &span("rate", "2"))]);
+    repo.finds(&[]);
+}
+
+#[test]
+fn a_longer_ttl_revives_nothing() {
+    let repo = Repo::with(&[("a.txt", "a")]);
+    repo.world.wait(-20 * DAY);
+    for name in ["early", "late"] {
+        repo.fact(&format!(
+            "add {name} 1 --source external:x --method m --ttl 10d"
+        ))
+        .ok();
+    }
+    repo.fact("edit early --ttl 1y").ok();
+    repo.world.wait(15 * DAY);
+    repo.fact("edit late --ttl 1y");
+    repo.finds(&["FACT-003 late"]);
+    repo.fact("refresh late --confirm -m again").ok();
+    repo.finds(&[]);
+}

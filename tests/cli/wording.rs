@@ -1,0 +1,241 @@
+//! The words of every finding and the spelling of every command, as `insta` snapshots.
+//! `INSTA_UPDATE=always cargo test wording` accepts a change.
+
+use git_fact::command::{CiteFlag, Command, RefreshFlag, Setting};
+use git_fact::ledger::{BasisKind, Source};
+use git_fact::marker::{Page, Verdict};
+use git_fact::report::finding::{help, remarks};
+use git_fact::select::Selector;
+use git_fact::verify::{Doubt, Fate, Finding, InputProblem, Problem, Statement};
+use git_fact::{Error, Str};
+use jiff::civil::date;
+
+use crate::released::{AT, format_1};
+use crate::support::span;
+
+fn statement(value: &str, source: Source) -> Statement {
+    Statement {
+        value: value.into(),
+        source,
+        basis: BasisKind::Asserted,
+        by: "Test".into(),
+        verified_on: date(2026, 1, 5),
+    }
+}
+
+fn worded(finding: &Finding) -> String {
+    let lines = remarks(finding)
+        .chain([help(finding)])
+        .filter(|line| !line.is_empty());
+    let more: String = lines.map(|line| format!("  {line}\n")).collect();
+    format!("{} {finding}\n{more}", finding.rule().code())
+}
+
+#[test]
+fn problems() {
+    let counted = |value| statement(value, Source::External("prod".into()));
+    let read = |path| statement("4", Source::file(path));
+    let passage = Page::new("a.md", &span("rate", "4"), "rate", &[])
+        .marked
+        .remove(0);
+    let disagrees = |verdict| Problem::DocDisagrees {
+        shown: "4".into(),
+        verdict,
+    };
+    let broken = |failure| Problem::InvariantBroken {
+        expression: Source::Expression("{a} < 2".into()),
+        failure,
+        operands: vec!["{a} is 3".into()],
+    };
+    let problems = [
+        Problem::SourceMissing {
+            why: Error::new("a.json is gone"),
+            seems_moved_to: Some("b.json".into()),
+        },
+        Problem::SourceMoved {
+            was: read("a.json"),
+            current: Some("5".into()),
+        },
+        Problem::SourceMoved {
+            was: read("a.json"),
+            current: None,
+        },
+        Problem::Expired {
+            was: counted("4"),
+            fresh_through: date(2026, 2, 4),
+        },
+        Problem::DatedInTheFuture(counted("4")),
+        Problem::NoTtl(counted("4")),
+        Problem::MarkerVanished(Fate::Stayed(passage.clone())),
+        Problem::MarkerVanished(Fate::Reverted(passage)),
+        Problem::MarkerVanished(Fate::PassageDeleted),
+        Problem::MarkerVanished(Fate::PageDeleted),
+        Problem::MarkerVanished(Fate::NoMarker),
+        Problem::MethodMissing(counted("4")),
+        Problem::MethodTrap {
+            rule: "sample".into(),
+            because: "it guesses".into(),
+            instead: Some("count".into()),
+            is_advisory: false,
+        },
+        disagrees(Verdict::Lacks { wanted: "5".into() }),
+        disagrees(Verdict::HoldsFormer { former: "3".into() }),
+        disagrees(Verdict::Unformattable {
+            reason: "it is no number".into(),
+        }),
+        Problem::DocUnreviewed,
+        Problem::DocWentBack {
+            later: counted("5"),
+            is_open: false,
+        },
+        Problem::MarkerMalformed {
+            reason: "it is never closed".into(),
+        },
+        Problem::UnknownFact {
+            nearest: Some("rates".into()),
+        },
+        Problem::CitesRetired {
+            by: "Test".into(),
+            why: Some("unused".into()),
+        },
+        Problem::InputStale(vec![
+            ("a".into(), InputProblem::Elsewhere),
+            ("b".into(), InputProblem::Stale),
+            ("c".into(), InputProblem::Unknown),
+            (
+                "d".into(),
+                InputProblem::Changed {
+                    from: "1".into(),
+                    to: "2".into(),
+                },
+            ),
+        ]),
+        broken(None),
+        broken(Some(Error::new("division by zero"))),
+        Problem::MatchesNothing {
+            glob: "src/*".into(),
+            regex: "TODO".into(),
+        },
+        Problem::Conflict([counted("4"), counted("5")].into()),
+        Problem::Conflict([read("a.json"), read("b.json")].into()),
+        Problem::PolicyConflict {
+            authors: vec!["One".into(), "Two".into()],
+        },
+        Problem::SourceRenamed {
+            from: "a.json".into(),
+            to: "b.json".into(),
+        },
+        Problem::LedgerDamaged {
+            on: git_fact::repo::Oid::parse("1".repeat(40)).unwrap(),
+            reason: "it is not JSON".into(),
+        },
+        Problem::Superseded([counted("4"), counted("5")].into()),
+    ];
+    let finding = |problem| Finding {
+        path: Some("a.md".into()),
+        recorded: Some("4".into()),
+        ..Finding::new(problem, Some("rate"), [])
+    };
+    let doubts = [
+        Doubt::CitationsDeleted,
+        Doubt::Reverted,
+        Doubt::NeverSeen,
+        Doubt::UnknownCommit,
+        Doubt::OlderBranch,
+        Doubt::MayBeRetired { by: "Test".into() },
+    ];
+    let doubted = doubts.map(|doubt| Finding {
+        doubt: Some(doubt),
+        ..finding(Problem::DocUnreviewed)
+    });
+    let travelled = Finding {
+        branch: Some("side".into()),
+        history_cut: true,
+        ..finding(Problem::DocUnreviewed)
+    };
+    let findings = problems
+        .map(finding)
+        .into_iter()
+        .chain(doubted)
+        .chain([travelled]);
+    insta::assert_snapshot!(findings.map(|it| worded(&it)).collect::<String>());
+}
+
+#[test]
+fn commands_keep_users_text_as_one_word() {
+    let (fact, doc) = (|| Str::from("rate"), || Str::from("it's $(a).md"));
+    let selector = || Selector::Key("a b".into()).to_string();
+    let cite = |line, replace: Option<&str>, flag| Command::CiteWith {
+        fact: fact(),
+        doc: doc(),
+        line,
+        replace: replace.map(Str::from),
+        flag,
+    };
+    let settings = [
+        Setting::Estimate,
+        Setting::Expression,
+        Setting::Lines,
+        Setting::Method,
+        Setting::Selector(selector()),
+        Setting::Source(None),
+        Setting::Source(Some(doc())),
+        Setting::Ttl,
+        Setting::Value,
+    ];
+    let flags = [
+        RefreshFlag::Confirm,
+        RefreshFlag::Retarget,
+        RefreshFlag::Value,
+        RefreshFlag::Yes,
+    ];
+    let commands = [
+        Command::AddMint {
+            series: "B-".into(),
+        },
+        Command::AddRead {
+            fact: fact(),
+            source: "a b.json".into(),
+            selector: selector(),
+            used_in: vec![doc()],
+        },
+        Command::Cite {
+            fact: fact(),
+            doc: doc(),
+            line: Some(3),
+        },
+        Command::CiteConfirm {
+            fact: fact(),
+            doc: doc(),
+        },
+        Command::CiteRemove {
+            fact: fact(),
+            doc: doc(),
+            line: None,
+        },
+        cite(Some(3), Some("-1"), Some(CiteFlag::All)),
+        cite(None, None, Some(CiteFlag::Open)),
+        Command::Log { fact: fact() },
+        Command::Restore { fact: fact() },
+        Command::Retire { fact: fact() },
+        Command::Show { fact: fact() },
+        Command::SyncFetch {
+            from: Some("a;b".into()),
+            base: Some("main".into()),
+        },
+        Command::SyncWith {
+            remote: "a b".into(),
+        },
+        Command::Verify { fact: Some(fact()) },
+    ];
+    let all = commands
+        .into_iter()
+        .chain(settings.map(|it| Command::edit("rate", it)))
+        .chain(flags.map(|it| Command::refresh_with("rate", it)));
+    insta::assert_snapshot!(all.map(|it| format!("{it}\n")).collect::<String>());
+}
+
+#[test]
+fn a_whole_report() {
+    insta::assert_snapshot!(format_1().fact(&format!("verify {AT}")).exits(1).text());
+}
