@@ -39,7 +39,7 @@ pub struct Declaration {
     /// Watch a constant or a definition: NAME or Type.member
     #[arg(long, value_name = "NAME", group = "selector")]
     symbol: Option<String>,
-    /// How the value was obtained, for people; never run
+    /// How the value was obtained, for people; never run. An asserted value without one gets a warning
     #[arg(long, value_name = "TEXT", conflicts_with = "run")]
     method: Option<String>,
     /// Measure the value with this shell command, at the root of the repository

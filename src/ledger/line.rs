@@ -188,6 +188,10 @@ enum Traced<'a> {
         passages: Vec<Word<'a>>,
         deleted: Vec<Word<'a>>,
     },
+    Alongside {
+        path: Word<'a>,
+        line: Word<'a>,
+    },
 }
 
 /// The format that `entry` was written in.
@@ -370,6 +374,10 @@ impl<'a> From<&'a Trace> for Traced<'a> {
                 passages: words(passages),
                 deleted: words(deleted),
             },
+            Trace::Alongside { path, line } => Self::Alongside {
+                path: word(path),
+                line: word(line),
+            },
         }
     }
 }
@@ -404,6 +412,10 @@ impl Traced<'_> {
                 doc: owned(doc),
                 passages: all_owned(passages),
                 deleted: all_owned(deleted),
+            },
+            Self::Alongside { path, line } => Trace::Alongside {
+                path: owned(path),
+                line: owned(line),
             },
         })
     }

@@ -83,6 +83,7 @@ fn trace() -> impl Strategy<Value = Trace> {
     prop_oneof![
         watch().prop_map(|watch| Trace::Gone(watch.source)),
         watch().prop_map(|watch| Trace::Created(watch.source)),
+        (text(), text()).prop_map(|(path, line)| Trace::Alongside { path, line }),
         (watch(), digest(), digest()).prop_map(|(Watch { source, .. }, before, after)| {
             Trace::Picked {
                 source,

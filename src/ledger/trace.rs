@@ -52,6 +52,11 @@ pub enum Trace {
         passages: Vec<Str>,
         deleted: Vec<Str>,
     },
+    /// A line that the branch had committed besides. Anyone may strip a marker in the same way.
+    Alongside {
+        path: Str,
+        line: Str,
+    },
 }
 
 impl Origin {
@@ -71,12 +76,14 @@ impl Trace {
         matches!(self, Self::Gone(_) | Self::Created(_))
     }
 
+    /// The file whose change the entry waits for.
     pub fn path(&self) -> Option<&str> {
         match self {
             Self::Gone(source) | Self::Created(source) | Self::Picked { source, .. } => {
                 source.path()
             }
             Self::Lines { path, .. } | Self::Unmarked { doc: path, .. } => Some(path),
+            Self::Alongside { .. } => None,
         }
     }
 }

@@ -51,6 +51,13 @@ fn has_digit(text: &str) -> bool {
 }
 
 impl Passage {
+    /// The first of the fact's values that it shows.
+    pub fn figure(&self) -> Option<&Str> {
+        self.figures
+            .iter()
+            .find(|figure| !occurrences(&self.text, figure).is_empty())
+    }
+
     /// Whether it has words enough to be told from other people's.
     pub fn is_distinctive(&self) -> bool {
         words(&self.text).nth(2).is_some()
@@ -172,6 +179,22 @@ impl Page {
         };
         let at = self.lines.iter().position(is_it)?;
         Some(self.passage(at, figures))
+    }
+
+    /// An unguarded line with the figure of `passage`, and one of its longer words.
+    pub fn reworded(&self, passage: &Passage) -> Option<Passage> {
+        let long = |text: &str| -> HashSet<String> {
+            words(text)
+                .filter(|word| word.len() > 3)
+                .map(str::to_lowercase)
+                .collect()
+        };
+        let wanted = long(&passage.text);
+        let is_it = |line: &PageLine| {
+            line.shows(&passage.figures) && !wanted.is_disjoint(&long(&line.text))
+        };
+        let at = self.lines.iter().position(is_it)?;
+        Some(self.passage(at, passage.figures.clone()))
     }
 
     /// Whether `passage` is here, marked or not.

@@ -115,6 +115,10 @@ impl Draft<'_> {
         if is_own && !matches!(op, Op::Uncite { .. }) {
             carrier.traces.clear();
         }
+        let leaves_a_passage = |trace: &Trace| matches!(trace, Trace::Unmarked { passages, .. } if !passages.is_empty());
+        if !is_own && carrier.traces.iter().any(leaves_a_passage) {
+            carrier.traces.extend(verifier.view.rest_of_branch(&start)?);
+        }
         self.append_carried(name, reason, op, carrier.traces)
     }
 }

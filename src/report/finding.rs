@@ -76,6 +76,10 @@ impl Display for Finding {
                     "{path} has lost a marker for {name}, and what it guarded is still there"
                 ),
                 Fate::Reverted(_) => write!(f, "a revert took the marker for {name} out of {path}"),
+                Fate::MayBeEnded(_) => write!(
+                    f,
+                    "{path} has lost a marker for {name}, which someone removed on a branch whose other work is not here"
+                ),
                 Fate::PassageDeleted => {
                     write!(f, "the passage of {path} that cited {name} is gone")
                 }
@@ -119,7 +123,7 @@ impl Display for Finding {
             ),
             Problem::DocWentBack { later, .. } => write!(
                 f,
-                "{path} has gone back to {recorded} for {name}, and {} recorded {} on {}",
+                "{path} gives {recorded} for {name}, and {} recorded {} after that, on {}",
                 brief(&later.by),
                 brief(&later.value),
                 later.verified_on
@@ -307,17 +311,23 @@ pub fn help(finding: &Finding) -> String {
             "" => command.to_string(),
             lead => format!("{lead}: {command}"),
         });
-    first
-        .into_iter()
-        .chain(commands)
-        .collect::<Vec<_>>()
-        .join(", or ")
+    let commands = commands.collect::<Vec<_>>().join(", or ");
+    // What a source holds in place of the selected thing is no way out by itself.
+    let is_a_way = !matches!(finding.problem, Problem::SourceMissing { .. });
+    match first {
+        None => commands,
+        Some(first) if commands.is_empty() => first,
+        Some(first) => format!("{first}{} {commands}", if is_a_way { ", or" } else { ";" }),
+    }
 }
 
 /// What to say before a command, where it is not plain when to choose it.
 fn lead(problem: &Problem, command: &Command) -> &'static str {
     use crate::command::RefreshFlag::{Confirm, Value};
     match (problem, command) {
+        (Problem::DocDisagrees { .. }, Command::Refresh { flag: Some(_), .. }) => {
+            "if the document is right"
+        }
         (Problem::Conflict(_), Command::Edit { .. }) => "name the right one",
         (Problem::Conflict(_), Command::Refresh { flag: Some(_), .. }) => "record the right one",
         (
@@ -334,7 +344,9 @@ fn lead(problem: &Problem, command: &Command) -> &'static str {
             },
         ) => "if it still holds",
         (_, Command::CiteConfirm { .. }) => "read it, then",
-        (Problem::MarkerVanished(fate), Command::CiteRemove { .. }) if fate.leaves_a_figure() => {
+        (Problem::MarkerVanished(fate), Command::CiteRemove { .. })
+            if fate.leaves_a_figure() || matches!(fate, Fate::MayBeEnded(_)) =>
+        {
             "to leave it unguarded"
         }
         (Problem::MarkerVanished(_), Command::Retire { .. }) => "if the fact is of no more use",

@@ -91,7 +91,7 @@ pub enum Problem {
         verdict: MarkerVerdict,
     },
     DocUnreviewed,
-    /// Every citation went back to an earlier value. `is_open` says that this one is an open marker.
+    /// The documents give a value that a later check contradicts. `is_open` says that this one is an open marker.
     DocWentBack {
         later: Statement,
         is_open: bool,

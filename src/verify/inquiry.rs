@@ -7,7 +7,7 @@ use super::past::{Answer, Edge, Question, Test};
 use super::resolve::{Arrival, Evidence, Sighting};
 use super::{View, compute, traces};
 use crate::expr::{Expr, Value};
-use crate::ledger::{Claim, Entry, Fact, Source, State, Watch};
+use crate::ledger::{Claim, Entry, Fact, Source, State, Trace, Watch};
 use crate::marker::{Figure, Kind, Marker, Page, Stamp, Verdict};
 use crate::repo::Snapshot;
 use crate::text::Text;
@@ -103,6 +103,25 @@ impl<'a> Inquiry<'a> {
         Ok(self
             .edge(self.view.past.last_gain(question, holds)?)
             .is_some())
+    }
+
+    /// Whether the rest of the branch that wrote `entry` is here, or was when `passage` lost its marker.
+    pub fn has_rest_of_branch(&self, entry: &Entry, passage: &str) -> Result<bool> {
+        let (traces, docs) = (&entry.carried_by, || {
+            entry.carried_by.iter().filter_map(Trace::path)
+        });
+        let holds = |snapshot: &Snapshot| {
+            let mut is_unmarked = false;
+            for doc in docs() {
+                is_unmarked |= self
+                    .page(snapshot, doc, &[])?
+                    .unmarked(passage, &[])
+                    .is_some();
+            }
+            Ok(is_unmarked && traces::has_rest_of_branch(snapshot, traces)?)
+        };
+        Ok(traces::has_rest_of_branch(self.view.snapshot, traces)?
+            || self.has_gained(passage, entry, docs(), &holds)?)
     }
 
     /// How many markers of the document at `path` cite the fact.

@@ -29,6 +29,8 @@ pub enum Fate {
     Stayed(Passage),
     /// The same, and a revert took the marker out.
     Reverted(Passage),
+    /// The same, and someone ended the citation on a branch whose other work is not here.
+    MayBeEnded(Passage),
     PassageDeleted,
     PageDeleted,
     /// An import lists the document, or this shallow clone cannot tell, and it has no marker.
@@ -38,7 +40,9 @@ pub enum Fate {
 impl Loss {
     pub fn passage(&self) -> Option<&Passage> {
         match &self.fate {
-            Fate::Stayed(passage) | Fate::Reverted(passage) => Some(passage),
+            Fate::Stayed(passage) | Fate::Reverted(passage) | Fate::MayBeEnded(passage) => {
+                Some(passage)
+            }
             _ => None,
         }
     }
@@ -251,12 +255,17 @@ impl<'t, 'a> Tracker<'t, 'a> {
         })
     }
 
-    /// Whether an entry says of some document and the passages that stayed in it what `test` asks.
-    fn is_ended(&self, test: impl Fn(&str, &[Str]) -> bool) -> bool {
-        let mut traces = self.endings.iter().flat_map(|entry| &entry.carried_by);
-        traces.any(
-            |trace| matches!(trace, Trace::Unmarked { doc, passages, .. } if test(doc, passages)),
-        )
+    /// The entries that say of some document and the passages that stayed in it what `test` asks.
+    fn endings_of(&self, test: impl Fn(&str, &[Str]) -> bool) -> Vec<&'a Entry> {
+        let says = |trace: &Trace| matches!(trace, Trace::Unmarked { doc, passages, .. } if test(doc, passages));
+        let endings = self.endings.iter().copied();
+        endings
+            .filter(|entry| entry.carried_by.iter().any(says))
+            .collect()
+    }
+
+    fn is_ended(&self, test: impl Fn(&str) -> bool) -> bool {
+        !self.endings_of(|doc, _| test(doc)).is_empty()
     }
 
     /// Returns whether history shows a marker being lost.
@@ -287,21 +296,26 @@ impl<'t, 'a> Tracker<'t, 'a> {
                         waiting.extend(self.markers_lost(edge, &doc)?);
                     }
                 }
-                Whereabouts::Unmarked(_, passage, _)
-                    if self.is_ended(|_, stayed| stayed.contains(&passage.fingerprint)) => {}
                 Whereabouts::Unmarked(doc, passage, is_revert) => {
+                    let endings =
+                        self.endings_of(|_, stayed| stayed.contains(&passage.fingerprint));
+                    let mut is_ended = false;
+                    for entry in &endings {
+                        is_ended =
+                            is_ended || inquiry.has_rest_of_branch(entry, &passage.fingerprint)?;
+                    }
+                    if is_ended {
+                        continue;
+                    }
                     let find =
                         |snapshot: &Snapshot| Ok(inquiry.page(snapshot, &doc, &[])?.find(&passage));
                     if let Some(here) = find(snapshot)? {
-                        self.lose(
-                            cited_in,
-                            doc,
-                            if is_revert {
-                                Fate::Reverted(here)
-                            } else {
-                                Fate::Stayed(here)
-                            },
-                        );
+                        let fate = match (is_revert, endings.is_empty()) {
+                            (true, _) => Fate::Reverted(here),
+                            (_, true) => Fate::Stayed(here),
+                            _ => Fate::MayBeEnded(here),
+                        };
+                        self.lose(cited_in, doc, fate);
                         continue;
                     }
                     let question = Question::new(
@@ -327,7 +341,7 @@ impl<'t, 'a> Tracker<'t, 'a> {
                 }
                 Whereabouts::Gone(doc)
                     if self.count(&doc) > 0
-                        || self.is_ended(|ended, _| ended == doc || ended == cited_in) => {}
+                        || self.is_ended(|ended| ended == doc || ended == cited_in) => {}
                 Whereabouts::Gone(doc) => {
                     let fate = snapshot
                         .get(&doc)?
@@ -361,7 +375,7 @@ impl<'t, 'a> Tracker<'t, 'a> {
         let (past, since) = (&inquiry.view.past, claim.entry.origin.since());
         let is_imported = claim.unmarked.iter().any(|listed| listed == doc);
         if inquiry.cut.get() || is_imported && inquiry.sighting(&[claim])? != Sighting::Unchanged {
-            if !self.is_ended(|ended, _| ended == doc) {
+            if !self.is_ended(|ended| ended == doc) {
                 let fate = inquiry
                     .view
                     .snapshot
@@ -451,12 +465,16 @@ impl<'t, 'a> Tracker<'t, 'a> {
             if let Some(first) = gains.by_fingerprint.get(&passage.fingerprint) {
                 return Ok(marked(first));
             }
+            let is_deleted = after.get(own)?.is_none();
             for other in gains.docs.iter().filter(|other| *other != own) {
                 let (old, new) = (
                     inquiry.page(before, other, &[])?,
                     inquiry.page(after, other, &[])?,
                 );
-                if let Some(stayed) = new.remains(&old, passage, false) {
+                // A short page that was moved and reworded at once is too unlike itself to be a rename.
+                let is_new_page = is_deleted && before.get(other)?.is_none();
+                let reworded = || new.reworded(passage).filter(|_| is_new_page);
+                if let Some(stayed) = new.remains(&old, passage, false).or_else(reworded) {
                     return Ok(Whereabouts::Unmarked(other.clone(), stayed, false));
                 }
             }

@@ -6,7 +6,7 @@ use super::inquiry::{Inquiry, page};
 use super::{Checked, Content, Loss, View};
 use crate::digest::Digest;
 use crate::ledger::{Source, State, Trace, Watch};
-use crate::repo::{FileChange, Node, Snapshot};
+use crate::repo::{FileChange, Node, Revision, Snapshot};
 use crate::text::Text;
 use crate::{Result, Str};
 
@@ -27,13 +27,18 @@ pub fn tally(inquiry: &Inquiry, snapshot: &Snapshot, traces: &[Trace]) -> Result
             .sources
             .state(snapshot, &Watch::bare(source.clone()))
     };
-    let (mut arrived, mut undone, mut counted) = (0, 0, traces.len());
+    let own = traces
+        .iter()
+        .filter(|trace| !matches!(trace, Trace::Alongside { .. }))
+        .count();
+    let (mut arrived, mut undone, mut counted) = (0, 0, own);
     for trace in traces {
         let (is_after, is_before) = match trace {
             Trace::Gone(source) | Trace::Created(source) => {
                 let is_after = (state(source)? == State::Absent) == matches!(trace, Trace::Gone(_));
                 (is_after, !is_after)
             }
+            Trace::Alongside { .. } => continue,
             Trace::Picked {
                 source,
                 before,
@@ -87,9 +92,29 @@ pub fn tally(inquiry: &Inquiry, snapshot: &Snapshot, traces: &[Trace]) -> Result
         undone += usize::from(is_before);
     }
     Ok(Tally {
-        has_arrived: arrived * 2 > counted,
-        is_as_before: undone == traces.len(),
+        has_arrived: arrived * 2 > counted && has_rest_of_branch(snapshot, traces)?,
+        is_as_before: undone == own,
     })
+}
+
+/// Whether any of the branch's other work is here, if it had any.
+pub fn has_rest_of_branch(snapshot: &Snapshot, traces: &[Trace]) -> Result<bool> {
+    let mut had_none = true;
+    for trace in traces {
+        if let Trace::Alongside { path, line } = trace {
+            if has_line(snapshot, path, line)? {
+                return Ok(true);
+            }
+            had_none = false;
+        }
+    }
+    Ok(had_none)
+}
+
+fn has_line(snapshot: &Snapshot, path: &str, line: &str) -> Result<bool> {
+    Ok(lines(snapshot, snapshot.get(path)?)?
+        .iter()
+        .any(|it| it.1 == line))
 }
 
 /// The length and fingerprint of each line that is not blank.
@@ -155,6 +180,33 @@ impl View<'_> {
             for trace in found {
                 traces.extend(Some(trace).filter(|trace| !traces.contains(trace)));
             }
+        }
+        Ok(traces)
+    }
+
+    /// Lines that the branch has committed since `start`, and that the default branch lacks.
+    pub fn rest_of_branch(&self, start: &Snapshot) -> Result<Vec<Trace>> {
+        let (head, default) = (
+            self.repo.snapshot(Revision::Head)?,
+            self.repo.default_branch()?,
+        );
+        let tips = default.iter().flat_map(|default| default.tips());
+        let tips = tips
+            .map(|tip| self.past.at(tip))
+            .collect::<Result<Vec<_>>>()?;
+        let mut traces = Vec::new();
+        for change in head.changes_since(start, "")?.into_iter().take(MOST_FILES) {
+            let Some(Trace::Lines { path, added, .. }) = self.trace_of(change)? else {
+                continue;
+            };
+            let Some(line) = added.into_iter().next() else {
+                continue;
+            };
+            let mut is_new = true;
+            for tip in &tips {
+                is_new = is_new && !has_line(tip, &path, &line)?;
+            }
+            traces.extend(is_new.then_some(Trace::Alongside { path, line }));
         }
         Ok(traces)
     }

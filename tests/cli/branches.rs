@@ -270,7 +270,12 @@ fn a_merged_recount_outlives_later_writes_of_the_old_value() {
         );
         repo.squash("x");
         assert_eq!(repo.value("users"), "1500");
-        repo.fact("verify").ok();
+        let ran = repo.fact("verify").ok();
+        // The later check of the old value contradicts the recount, and one of them is wrong.
+        assert_eq!(
+            ran.text().contains("recorded 1200 after that"),
+            later.contains("confirm")
+        );
     }
 }
 

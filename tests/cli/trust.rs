@@ -1,5 +1,6 @@
 //! What needs no entry, what a lost marker costs, and what is never taken for clean.
 
+use crate::branches::{users, with_users};
 use crate::support::{DAY, Repo, config, span};
 use crate::team::team;
 
@@ -63,6 +64,14 @@ fn a_lost_marker_is_an_error_only_if_something_stayed_behind() {
             "git rm -q README.md; echo 'It costs 0.04 a minute.' > b.md",
             "error",
         ),
+        (
+            "git rm -q README.md; echo 'Each minute: 0.04.' > b.md",
+            "error",
+        ),
+        (
+            "git rm -q README.md; echo 'Drift was 0.04.' > b.md",
+            "warning",
+        ),
         ("echo 'See the web site.' > README.md", "warning"),
         ("git rm -q README.md", "warning"),
     ] {
@@ -72,6 +81,29 @@ fn a_lost_marker_is_an_error_only_if_something_stayed_behind() {
         let wanted = [format!("FACT-004 {severity}")];
         assert_eq!(severities(&repo, ""), wanted, "{change}");
     }
+}
+
+#[test]
+fn the_help_of_a_finding_is_what_fixes_it() {
+    let repo = Repo::priced();
+    repo.commit(&[
+        ("README.md", "It costs 0.04 a minute.\n"),
+        ("config.json", &config("0.05", "a")),
+    ]);
+    let cite = "cite rate README.md:1 --replace 0.04";
+    repo.fact("verify").says(cite);
+    repo.fact("refresh").exits(1).says(cite);
+    repo.fact(cite).ok();
+    repo.commit(&[("config.json", r#"{"price": 0.05}"#)]);
+    repo.fact("verify").says("; git fact edit rate --key KEY");
+    repo.fact("edit rate --key price").ok();
+    repo.commit(&[]);
+    repo.finds(&[]);
+
+    let repo = with_users();
+    repo.commit(&[("README.md", &users("1500"))]);
+    repo.fact("verify")
+        .says("if the document is right: git fact refresh users --value NEW");
 }
 
 #[test]

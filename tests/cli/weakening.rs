@@ -117,6 +117,27 @@ fn an_unmerged_removal_excuses_no_other_lost_marker() {
 }
 
 #[test]
+fn the_same_edit_by_someone_else_lacks_the_rest_of_the_branch() {
+    for line in ["cite --remove rate README.md", "retire rate -m unused"] {
+        let repo = Repo::priced();
+        on_branch(&repo, "x", || {
+            repo.commit(&[("feature.txt", "The branch's other work.\n")]);
+            repo.fact(line).ok();
+        });
+        repo.branch("hand");
+        repo.commit(&[("README.md", "It costs 0.04 a minute.\n")]);
+        repo.fact("verify")
+            .ok()
+            .says("whose other work is not here");
+        repo.switch("main");
+        repo.squash("x");
+        repo.finds(&[]);
+        repo.commit(&[("feature.txt", "Rewritten since.\n")]);
+        repo.finds(&[]);
+    }
+}
+
+#[test]
 fn a_branch_may_correct_or_take_back_its_own_fact() {
     let repo = Repo::priced();
     repo.branch("x");

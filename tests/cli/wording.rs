@@ -67,6 +67,7 @@ fn problems() {
         Problem::DatedInTheFuture(counted("4")),
         Problem::NoTtl(counted("4")),
         Problem::MarkerVanished(Fate::Stayed(passage.clone())),
+        Problem::MarkerVanished(Fate::MayBeEnded(passage.clone())),
         Problem::MarkerVanished(Fate::Reverted(passage)),
         Problem::MarkerVanished(Fate::PassageDeleted),
         Problem::MarkerVanished(Fate::PageDeleted),

@@ -107,6 +107,7 @@ pub struct Choice<'a> {
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Later<'a> {
     Unmerged(Claim<'a>),
+    /// The documents have shown it, and show an earlier one now.
     Reverted(Claim<'a>),
 }
 
@@ -392,14 +393,14 @@ pub fn choose<'a>(
     }
     if !evidence.was_shown(latest)? {
         choice.later = Some(Later::Unmerged(latest));
-    } else if fact
+        return Ok(choice);
+    }
+    choice.later = Some(Later::Reverted(latest));
+    let replaced_it = fact
         .lineage(latest)
-        .any(|earlier| earlier.value == claim.value)
-    {
-        choice.later = Some(Later::Reverted(latest));
-        if evidence.markers_showing(claim) < markers {
-            return Ok(plain(latest));
-        }
+        .any(|earlier| earlier.value == claim.value);
+    if replaced_it && evidence.markers_showing(claim) < markers {
+        return Ok(plain(latest));
     }
     Ok(choice)
 }

@@ -351,7 +351,7 @@ fn the_documents_choose_among_values_for_the_same_content() {
                     "refresh from=0",
                 ],
                 "marker=2 shown=2",
-                "1",
+                "1, reverted 2",
             ),
             (&["add value=1", "refresh value=2"], "marker=1", "1"),
             (

@@ -1,10 +1,10 @@
 //! FACT-004, 007, 008 and 009: the documents and their markers.
 
 use super::renewal;
-use crate::command::Command;
+use crate::command::{Command, RefreshFlag};
 use crate::marker::{Figure, Kind, Verdict};
 use crate::verify::check::Case;
-use crate::verify::losses::Loss;
+use crate::verify::losses::{Fate, Loss};
 use crate::verify::resolve::Later;
 use crate::verify::{Checked, Citation, Finding, Fix, Problem, View};
 
@@ -18,15 +18,20 @@ pub fn marker_vanished(view: &View, checked: &Checked, loss: &Loss) -> Finding {
         doc: doc.as_str().into(),
         line: line.filter(|_| has_others),
     };
-    let commands = match loss.fate.leaves_a_figure() {
-        true => vec![
-            Command::Cite {
-                fact: fact.into(),
-                doc: doc.into(),
-                line,
-            },
-            remove,
-        ],
+    let value = checked.current().unwrap_or(&checked.value);
+    let cite = Command::CiteWith {
+        fact: fact.into(),
+        doc: doc.into(),
+        line,
+        replace: loss
+            .passage()
+            .and_then(|it| it.figure())
+            .filter(|shown| *shown != value)
+            .cloned(),
+        flag: None,
+    };
+    let commands = match loss.fate.leaves_a_figure() || matches!(loss.fate, Fate::MayBeEnded(_)) {
+        true => vec![cite, remove],
         false if checked.cited.is_empty() => vec![remove, Command::Retire { fact: fact.into() }],
         false => vec![remove],
     };
@@ -81,13 +86,18 @@ pub fn disagrees(case: &Case, cited: Citation) -> Option<Finding> {
                 }
                 _ => None,
             };
+            // The document may be the one that is right, and a plain `refresh` would undo it.
+            let record = checked
+                .claim
+                .is_by_hand()
+                .then(|| Command::refresh_with(name, RefreshFlag::Value));
             let mut finding = Finding::new(
                 Problem::DocDisagrees {
                     shown: text.clone(),
                     verdict,
                 },
                 Some(name),
-                [Command::refresh(name)],
+                [Command::refresh(name)].into_iter().chain(record),
             );
             finding.fixes.extend(edit);
             finding

@@ -2,6 +2,7 @@
 
 use super::{on_fact, renewal};
 use crate::command::{Command, Setting};
+use crate::select::Selector;
 use crate::verify::check::Case;
 use crate::verify::{Content, Finding, Problem, Statement};
 
@@ -16,8 +17,21 @@ pub fn missing(case: &Case) -> Option<Finding> {
     let retire = typed
         .is_none()
         .then(|| Command::Retire { fact: name.into() });
-    let commands = [Command::edit(name, Setting::Source(typed))]
-        .into_iter()
+    let is_there = |path| matches!(case.view.snapshot.get(path), Ok(Some(_)));
+    let reselect = match checked.source().selector() {
+        _ if !checked.source().path().is_some_and(is_there) => None,
+        Some(Selector::Key(_)) => Some(Selector::Key("KEY".into())),
+        Some(Selector::Symbol(_)) => Some(Selector::Symbol("NAME".into())),
+        Some(Selector::Pattern { first, .. }) => Some(Selector::Pattern {
+            regex: "REGEX".into(),
+            first: *first,
+        }),
+        _ => None,
+    };
+    let reselect = reselect.map(|selector| Setting::Selector(selector.to_string()));
+    let settings = reselect.into_iter().chain([Setting::Source(typed)]);
+    let commands = settings
+        .map(|setting| Command::edit(name, setting))
         .chain(retire);
     let problem = Problem::SourceMissing {
         why: why.clone(),
