@@ -67,7 +67,7 @@ for name in INPUT_STRICT INPUT_COMMENT INPUT_VERIFY; do
 done
 git rev-parse --quiet --verify HEAD >/dev/null || refuse "There is no repository here. Run actions/checkout first."
 if [[ $GITHUB_EVENT_NAME == pull_request_target && $INPUT_VERIFY == true && $(git rev-parse HEAD) == "$GITHUB_SHA" ]]; then
-  refuse "pull_request_target checks out the target branch, so the pull request would not be checked. Give actions/checkout the ref refs/pull/NUMBER/merge."
+  refuse "pull_request_target checks out the target branch, so the pull request would not be checked. Run on pull_request instead: actions/checkout refuses the code of a fork under pull_request_target."
 fi
 
 base=${INPUT_BASE:-$(default_base)}

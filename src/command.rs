@@ -53,7 +53,9 @@ pub enum Command {
     /// The long help of `import`.
     ImportHelp,
     Init,
-    InitAgent,
+    InitAgent {
+        agent: &'static str,
+    },
     List,
     Log {
         fact: Str,
@@ -76,6 +78,7 @@ pub enum Command {
     Show {
         fact: Str,
     },
+    Status,
     Sync,
     SyncAdopt,
     /// Fetches, and publishes nothing.

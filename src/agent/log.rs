@@ -1,4 +1,4 @@
-//! The guard's log of warnings and blocks. It has no field that could hold a call's text.
+//! The guard's log of its objections. It has no field that could hold a call's text.
 
 use std::collections::BTreeMap;
 use std::fs::{self, OpenOptions};
@@ -8,7 +8,7 @@ use std::path::Path;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::hook::Objection;
+use super::protocol::Objection;
 use crate::policy::Verdict;
 
 const CURRENT: &str = "guard.log";
@@ -24,7 +24,7 @@ struct LogLine {
 }
 
 /// `folder` is the repository's local state.
-pub fn append(folder: &Path, time: Timestamp, objections: &[Objection]) -> io::Result<()> {
+pub(super) fn append(folder: &Path, time: Timestamp, objections: &[Objection]) -> io::Result<()> {
     let mut lines = Vec::new();
     for objection in objections {
         let line = LogLine {

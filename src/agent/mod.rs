@@ -1,10 +1,14 @@
-//! Coding agents: the hook that guards their calls, and the habits that their transcripts show.
+//! Coding agents: the hooks that guard their work, and the habits that their transcripts show.
 
+pub mod adapters;
 pub mod adherence;
+mod advice;
+mod edit;
 pub mod guard;
-pub mod hook;
 pub mod install;
 pub mod log;
+mod protocol;
+mod session;
 pub mod settings;
 mod tool;
 pub mod transcript;

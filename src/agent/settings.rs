@@ -1,66 +1,124 @@
-//! Claude Code's settings: the guard goes in and comes out, and no other byte changes.
+//! An agent's file of hooks: the guard goes in and comes out, and no other byte changes.
 
 use std::ops::Range;
-use std::path::{Path, PathBuf};
 
 use jsonc_parser::ast::{Object, Value};
 use jsonc_parser::common::Ranged;
 
+use super::adapters::{Agent, AgentHook, Layout};
 use crate::text::lines_around;
 use crate::{Error, Result};
 
-/// Relative to the repository's root.
-pub const PROJECT_FILE: &str = ".claude/settings.json";
-pub const LOCAL_FILE: &str = ".claude/settings.local.json";
+const GUARD: &str = "git fact guard";
 
-/// What the guard is added to where there are no settings yet.
-pub(super) const EMPTY: &str = "{}\n";
+/// What a teammate who has not installed git-fact must get past: Copilot denies a call on any
+/// failure of a hook, and reads Claude Code's settings too.
+const IF_INSTALLED: &str = "command -v git-fact >/dev/null || exit 0";
+const IF_INSTALLED_IN_POWERSHELL: &str =
+    "if (-not (Get-Command git-fact -ErrorAction SilentlyContinue)) { exit 0 }";
 
-/// The keys that lead to the list of matcher groups.
-const ROUTE: [&str; 2] = ["hooks", "PreToolUse"];
-const GROUP: &str =
-    r#"{ "matcher": "*", "hooks": [{ "type": "command", "command": "git fact guard" }] }"#;
-
-/// Where the agent keeps its user's settings and transcripts.
-pub fn user_folder() -> Option<PathBuf> {
-    let chosen = std::env::var_os("CLAUDE_CONFIG_DIR").filter(|folder| !folder.is_empty());
-    let usual = || Some(std::env::home_dir()?.join(Path::new(".claude")));
-    chosen.map(PathBuf::from).or_else(usual)
+/// Only a gate may fail. Exit 2 from a stop hook, as an older version gives, would hold the agent for ever.
+fn command(hook: AgentHook) -> String {
+    let ending = if hook.is_gate { "" } else { " || true" };
+    format!("{IF_INSTALLED}; {GUARD}{ending}")
 }
 
-pub fn has_guard(settings: &str) -> Result<bool> {
-    Ok(parse(settings)?.is_some_and(|root| guard_in(&root).is_some()))
-}
-
-/// `settings` with the guard added, unless it is there.
-pub fn with_guard(settings: &str) -> Result<String> {
-    let Some(root) = parse(settings)? else {
-        // Nothing, or only comments.
-        return with_guard(format!("{}\n{EMPTY}", settings.trim_end()).trim_start());
-    };
-    if guard_in(&root).is_some() {
-        return Ok(settings.to_owned());
+/// An item of an event's list.
+fn entry(layout: Layout, hook: AgentHook) -> String {
+    let command = command(hook);
+    match layout {
+        Layout::Groups => {
+            format!(r#"{{ "hooks": [{{ "type": "command", "command": "{command}" }}] }}"#)
+        }
+        Layout::Commands => format!(r#"{{ "command": "{command}" }}"#),
+        Layout::Shells => {
+            let code = if hook.is_gate { "$LASTEXITCODE" } else { "0" };
+            let windows = format!("{IF_INSTALLED_IN_POWERSHELL}; {GUARD}; exit {code}");
+            format!(r#"{{ "type": "command", "bash": "{command}", "powershell": "{windows}" }}"#)
+        }
     }
-    let (mut container, mut missing) = (&root, &ROUTE[..]);
+}
+
+/// The command that runs the guard for an event, and the containers around it.
+struct Installed<'v, 't> {
+    /// Outermost first, each with the place of the item that holds the guard.
+    chain: Vec<(&'v Value<'t>, usize)>,
+    command: &'v Value<'t>,
+    /// The item of the event's list, which has the matcher if there is one.
+    entry: &'v Value<'t>,
+}
+
+pub(super) fn has_guard(settings: &str, event: &str) -> Result<bool> {
+    Ok(parse(settings)?.is_some_and(|root| guard_in(&root, event).is_some()))
+}
+
+/// The guard's matcher for `event`, unless that takes every call.
+pub(super) fn narrow_matcher(settings: &str, event: &str) -> Option<String> {
+    let root = parse(settings).ok()??;
+    let (_, matcher) = member(guard_in(&root, event)?.entry, "matcher")?;
+    let matcher = matcher.as_string_lit()?.value.to_string();
+    (!["", "*", ".*"].contains(&matcher.as_str())).then_some(matcher)
+}
+
+/// The boolean that `keys` lead to.
+pub(super) fn switch(settings: &str, keys: &[&str]) -> Option<bool> {
+    let root = parse(settings).ok()??;
+    let value = keys
+        .iter()
+        .try_fold(&root, |value, key| Some(member(value, key)?.1))?;
+    Some(value.as_boolean_lit()?.value)
+}
+
+/// `settings` with each of the agent's hooks that it lacks.
+pub(super) fn with_guard(settings: &str, agent: &Agent) -> Result<String> {
+    let mut settings = settings.to_owned();
+    if parse(&settings)?.is_none() {
+        // Nothing, or only comments.
+        settings = format!("{}\n{}", settings.trim_end(), agent.empty_file)
+            .trim_start()
+            .to_owned();
+    }
+    (agent.hooks.iter()).try_fold(settings, |text, hook| with_hook(&text, agent.layout, *hook))
+}
+
+fn with_hook(settings: &str, layout: Layout, hook: AgentHook) -> Result<String> {
+    let root = parse(settings)?.ok_or_else(misshapen)?;
+    if let Some(found) = guard_in(&root, hook.event) {
+        let mut settings = settings.to_owned();
+        // Version 0.1.0 wrote the bare command. Any other spelling is the user's own.
+        if found
+            .command
+            .as_string_lit()
+            .is_some_and(|it| it.value == GUARD)
+        {
+            let range = found.command.range();
+            settings.replace_range(range.start..range.end, &format!("\"{}\"", command(hook)));
+        }
+        return Ok(settings);
+    }
+    let route = ["hooks", hook.event];
+    let (mut container, mut missing) = (&root, &route[..]);
     while let [key, rest @ ..] = missing
         && let Some(property) = object(container)?.get(key)
     {
         (container, missing) = (&property.value, rest);
     }
-    let list = format!("\"{}\": [\n\t{GROUP}\n]", ROUTE[1]);
+    let entry = entry(layout, hook);
+    let list = format!("\"{}\": [\n\t{entry}\n]", hook.event);
     let item = match missing {
         [] if container.as_array().is_none() => return Err(misshapen()),
-        [] => GROUP.to_owned(),
+        [] => entry,
         [_] => list,
-        _ => format!("\"{}\": {{\n\t{}\n}}", ROUTE[0], list.replace('\n', "\n\t")),
+        _ => format!("\"hooks\": {{\n\t{}\n}}", list.replace('\n', "\n\t")),
     };
     Ok(appended(settings, container, &item))
 }
 
 /// `settings` without the guard, and without the containers that held nothing else.
-pub fn without_guard(settings: &str) -> Result<String> {
+pub(super) fn without_guard(settings: &str, agent: &Agent) -> Result<String> {
     let root = parse(settings)?;
-    let Some(chain) = root.as_ref().and_then(guard_in) else {
+    let found = (agent.hooks.iter()).find_map(|hook| guard_in(root.as_ref()?, hook.event));
+    let Some(Installed { chain, .. }) = found else {
         return Ok(settings.to_owned());
     };
     let shared = chain
@@ -73,10 +131,13 @@ pub fn without_guard(settings: &str) -> Result<String> {
         (None, Some(next)) => items[at].start..next.start,
         (None, None) => whole.start + 1..whole.end - 1,
     };
-    without_guard(&[&settings[..cut.start], &settings[cut.end..]].concat())
+    without_guard(
+        &[&settings[..cut.start], &settings[cut.end..]].concat(),
+        agent,
+    )
 }
 
-/// The agent's own `permissions.deny` rules.
+/// Claude Code's own `permissions.deny` rules.
 pub fn deny_rules(settings: &str) -> Result<Vec<String>> {
     let root = parse(settings)?;
     let list = root.as_ref().and_then(|root| {
@@ -100,33 +161,41 @@ fn object<'v, 't>(value: &'v Value<'t>) -> Result<&'v Object<'t>> {
 
 fn misshapen() -> Error {
     Error::new("the settings are not shaped as the agent expects")
-        .with_help(r#"hooks are written as {"hooks": {"PreToolUse": [ … ]}}"#)
+        .with_help(r#"hooks are written as {"hooks": {"EVENT": [ … ]}}"#)
 }
 
-/// The containers around the guard, outermost first, each with the place of the item that holds it.
-fn guard_in<'v, 't>(root: &'v Value<'t>) -> Option<Vec<(&'v Value<'t>, usize)>> {
-    let member = |value: &'v Value<'t>, key: &str| {
-        let mut properties = value.as_object()?.properties.iter().enumerate();
-        let (at, property) = properties.find(|(_, property)| property.name.as_str() == key)?;
-        Some((at, &property.value))
+/// The value of `key` in an object, and its place there.
+fn member<'v, 't>(value: &'v Value<'t>, key: &str) -> Option<(usize, &'v Value<'t>)> {
+    let mut properties = value.as_object()?.properties.iter().enumerate();
+    let (at, property) = properties.find(|(_, property)| property.name.as_str() == key)?;
+    Some((at, &property.value))
+}
+
+fn guard_in<'v, 't>(root: &'v Value<'t>, event: &str) -> Option<Installed<'v, 't>> {
+    let command_of = |handler: &'v Value<'t>| {
+        let (_, command) = member(handler, "command").or_else(|| member(handler, "bash"))?;
+        let text = &command.as_string_lit()?.value;
+        (text.contains(GUARD) || text.contains("git-fact guard")).then_some(command)
     };
-    let is_guard = |handler: &'v Value<'t>| {
-        let command = member(handler, "command").and_then(|(_, value)| value.as_string_lit());
-        let spellings = ["git fact guard", "git-fact guard"];
-        command.is_some_and(|command| spellings.iter().any(|ours| command.value.contains(ours)))
-    };
-    let (hooks_at, hooks) = member(root, ROUTE[0])?;
-    let (groups_at, groups) = member(hooks, ROUTE[1])?;
-    let mut candidates = groups.as_array()?.elements.iter().enumerate();
-    candidates.find_map(|(group_at, group)| {
-        let (_, handlers) = member(group, "hooks")?;
-        let handler_at = handlers.as_array()?.elements.iter().position(is_guard)?;
-        Some(vec![
-            (root, hooks_at),
-            (hooks, groups_at),
-            (groups, group_at),
-            (handlers, handler_at),
-        ])
+    let (hooks_at, hooks) = member(root, "hooks")?;
+    let (list_at, list) = member(hooks, event)?;
+    let mut entries = list.as_array()?.elements.iter().enumerate();
+    entries.find_map(|(entry_at, entry)| {
+        let mut chain = vec![(root, hooks_at), (hooks, list_at), (list, entry_at)];
+        let command = match member(entry, "hooks") {
+            None => command_of(entry)?,
+            Some((_, handlers)) => {
+                let mut each = handlers.as_array()?.elements.iter().enumerate();
+                let (at, command) = each.find_map(|(at, it)| Some((at, command_of(it)?)))?;
+                chain.push((handlers, at));
+                command
+            }
+        };
+        Some(Installed {
+            chain,
+            command,
+            entry,
+        })
     })
 }
 
@@ -165,6 +234,7 @@ fn appended(text: &str, container: &Value, item: &str) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::agent::adapters::CLAUDE;
 
     #[test]
     fn the_guard_goes_in_once_and_comes_out_without_a_trace() {
@@ -172,22 +242,22 @@ mod tests {
         for before in [
             "{}\n".to_owned(),
             "{\r\n\t\"z\": 1.10,\r\n\t\"a\": \"é\"\r\n}".to_owned(),
-            "{\n    \"hooks\": {\n        \"Stop\": []\n    },\n    \"a\": 1\n}\n".to_owned(),
+            "{\n    \"hooks\": {\n        \"Setup\": []\n    },\n    \"a\": 1\n}\n".to_owned(),
             format!(r#"{{"hooks":{{"PreToolUse":[{theirs}]}}}}"#),
         ] {
-            let after = with_guard(&before).unwrap();
+            let after = with_guard(&before, &CLAUDE).unwrap();
             let settings: serde_json::Value = serde_json::from_str(&after).unwrap();
             let groups = settings["hooks"]["PreToolUse"].as_array().unwrap();
             assert_eq!(
                 groups.last().unwrap()["hooks"][0]["command"],
-                "git fact guard"
+                "command -v git-fact >/dev/null || exit 0; git fact guard"
             );
             assert_eq!(
                 after.contains("\r\n\t\t\"PreToolUse"),
                 before.contains('\r')
             );
-            assert_eq!(with_guard(&after).unwrap(), after);
-            assert_eq!(without_guard(&after).unwrap(), before);
+            assert_eq!(with_guard(&after, &CLAUDE).unwrap(), after);
+            assert_eq!(without_guard(&after, &CLAUDE).unwrap(), before);
         }
     }
 
@@ -197,7 +267,7 @@ mod tests {
             |handlers| format!(r#"{{"hooks":{{"PreToolUse":[{{"hooks":[{handlers}]}}]}}}}"#);
         let both = group(r#"{"command":"git-fact guard"}, {"command":"lint"}"#);
         assert_eq!(
-            without_guard(&both).unwrap(),
+            without_guard(&both, &CLAUDE).unwrap(),
             group(r#"{"command":"lint"}"#)
         );
     }
@@ -210,7 +280,7 @@ mod tests {
             r#"{"hooks":[]}"#,
             r#"{"hooks":{"PreToolUse":{}}}"#,
         ] {
-            assert!(with_guard(text).is_err(), "{text}");
+            assert!(with_guard(text, &CLAUDE).is_err(), "{text}");
         }
     }
 }

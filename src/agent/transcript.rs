@@ -3,6 +3,7 @@
 //! Transcripts hold secrets, so no error leaves this module: what cannot be read is only counted.
 
 use std::borrow::Cow;
+use std::collections::VecDeque;
 use std::fs::{self, File};
 use std::hash::BuildHasher;
 use std::io::{self, BufRead, BufReader, Read};
@@ -15,6 +16,7 @@ use jiff::tz::Offset;
 use memchr::memmem::Finder;
 use serde::de::{Deserializer, SeqAccess, Visitor};
 use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
 
 use super::tool::{self, Arguments};
 use crate::policy::Call;
@@ -23,14 +25,31 @@ use crate::text::Text;
 const LINE_LIMIT: usize = 16 << 20;
 /// A repeated block is recognised for at least this many calls.
 const REMEMBERED_IDS: usize = 200_000;
-/// Claude Code cuts a project's folder name here and appends a hash.
-const FOLDER_NAME_LIMIT: usize = 200;
+/// Calls wait for their results, of which one may be a refusal, until this many more were made.
+const MOST_WAITING: usize = 64;
+
+/// Words near the start of the result that Claude Code records for a call that did not run.
+const REFUSALS: [&str; 9] = [
+    "The user doesn't want to",
+    "Permission to use",
+    "Permission for this",
+    "requested permissions to",
+    "requires approval",
+    "PreToolUse",
+    "denied this tool",
+    "by git fact rule",
+    "Blocked by hook",
+];
 
 /// How much was read, and how much could not be.
 #[derive(Debug, Default, Clone, Copy, PartialEq, Eq, Serialize)]
 pub struct Coverage {
     pub files: u64,
     pub calls: u64,
+    /// Calls that the user, a permission rule or a hook refused. They are not among `calls`.
+    pub refused_calls: u64,
+    /// The days of the first and the last call.
+    pub period: Option<[Date; 2]>,
     pub unreadable_files: u64,
     pub unreadable_lines: u64,
 }
@@ -61,25 +80,59 @@ struct Block<'a> {
     name: Cow<'a, str>,
     #[serde(borrow, default)]
     input: Arguments<'a>,
+    #[serde(borrow, default)]
+    tool_use_id: Cow<'a, str>,
+    is_error: Option<bool>,
+    #[serde(borrow)]
+    content: Option<&'a RawValue>,
 }
 
-/// Where Claude Code keeps the transcripts of sessions started in `root`.
-pub fn default_folder(root: &Path) -> Option<PathBuf> {
-    let projects = super::settings::user_folder()?.join("projects");
-    let encoded = |unit| match u8::try_from(unit) {
-        Ok(byte) if byte.is_ascii_alphanumeric() => char::from(byte),
-        _ => '-',
-    };
-    let name: String = root.to_string_lossy().encode_utf16().map(encoded).collect();
-    if name.len() <= FOLDER_NAME_LIMIT {
-        return Some(projects.join(name));
+impl Block<'_> {
+    /// A command that ran and failed is an error too, and starts with its exit code.
+    fn is_refusal(&self) -> bool {
+        let content = self.content.filter(|_| self.is_error == Some(true));
+        content.map(RawValue::get).is_some_and(|text| {
+            let start = &text[..text.floor_char_boundary(200)];
+            !start.contains("Exit code") && REFUSALS.iter().any(|words| start.contains(words))
+        })
     }
-    let mut names = fs::read_dir(&projects)
-        .ok()?
-        .flatten()
-        .map(|e| e.file_name());
-    let cut = &name[..FOLDER_NAME_LIMIT];
-    Some(projects.join(names.find(|found| found.to_string_lossy().starts_with(cut))?))
+}
+
+/// A call that was made.
+pub(super) struct PastCall {
+    /// In UTC.
+    pub day: Date,
+    pub call: Call,
+    /// A hash of its id, which a copy of the transcript shares. `None` where it has no id.
+    pub id: Option<u64>,
+}
+
+/// Where the session in `file` was started, if one of its first lines says.
+pub(super) fn working_folder(file: &Path) -> Option<PathBuf> {
+    let lines = BufReader::new(File::open(file).ok()?.take(LINE_LIMIT as u64)).lines();
+    let mut lines = lines.map_while(Result::ok).take(20);
+    lines.find_map(|line| serde_json::from_str::<TranscriptLine>(&line).ok()?.cwd)
+}
+
+/// The id of the first call in `file`, hashed as in [`PastCall`].
+pub(super) fn first_id(file: &Path) -> Option<u64> {
+    let mut first = None;
+    let _ = each_line(file, |line| {
+        let line = line.and_then(|line| serde_json::from_slice::<TranscriptLine>(line).ok());
+        let mut blocks = line
+            .iter()
+            .flat_map(|line| &line.message)
+            .flat_map(|it| &it.content);
+        first = blocks
+            .find(|block| block.kind == "tool_use")
+            .map(|block| hashed(&block.id));
+        first.is_none()
+    });
+    first.flatten()
+}
+
+fn hashed(id: &str) -> Option<u64> {
+    (!id.is_empty()).then(|| foldhash::quality::FixedState::default().hash_one(id))
 }
 
 /// The transcripts in `folder`, and in its subfolders if `subagents`. A file stands for itself.
@@ -110,41 +163,62 @@ pub(super) fn files(
     Ok(found)
 }
 
-/// Gives each call in `file` once, with its UTC day. Paths are made relative to `root`.
+/// Gives each call in `file` that ran, once. Paths are made relative to the first of `roots` that
+/// holds them. The caller counts the calls.
 pub(super) fn read(
     file: &Path,
-    root: Option<&Path>,
+    roots: &[PathBuf],
     subagents: bool,
-    mut visit: impl FnMut(Date, &Call),
+    mut visit: impl FnMut(PastCall),
 ) -> Coverage {
     let mut seen = Coverage::default();
-    let mut ids = RecentIds::default();
-    let wanted = Finder::new(r#""tool_use""#);
+    let (mut ids, mut waiting) = (RecentIds::default(), VecDeque::<PastCall>::new());
+    let (wanted, error) = (Finder::new(r#""tool_use""#), Finder::new(r#""is_error":"#));
     let mut calls_in = |line: &[u8]| {
         // Nearly all of the bytes are tools' results, which are not worth parsing.
         let is_stop_reason = |at| line[..at].trim_ascii_end().ends_with(br#""stop_reason":"#);
-        if wanted.find_iter(line).all(is_stop_reason) {
+        let is_set = |at| {
+            line[at + error.needle().len()..]
+                .trim_ascii_start()
+                .starts_with(b"true")
+        };
+        if wanted.find_iter(line).all(is_stop_reason) && !error.find_iter(line).any(is_set) {
             return looks_whole(line).then_some(());
         }
         let line: TranscriptLine = serde_json::from_str(str::from_utf8(line).ok()?).ok()?;
-        let roots = || Vec::from_iter(root.into_iter().chain(line.cwd.as_deref()));
+        let roots = || Vec::from_iter(roots.iter().chain(&line.cwd).map(PathBuf::as_path));
         let locate = |path: &Path| tool::relative(path, &roots());
-        let blocks = line.message.iter().flat_map(|message| &message.content);
-        for block in blocks.filter(|block| block.kind == "tool_use") {
-            let day = Offset::UTC.to_datetime(line.timestamp?).date();
-            if (subagents || !line.by_subagent) && ids.is_new(&block.id) {
-                seen.calls += 1;
-                visit(day, &tool::call(&block.name, &block.input, &locate));
+        for block in line.message.iter().flat_map(|message| &message.content) {
+            if block.kind == "tool_use" {
+                let (day, id) = (
+                    Offset::UTC.to_datetime(line.timestamp?).date(),
+                    hashed(&block.id),
+                );
+                if (subagents || !line.by_subagent) && id.is_none_or(|id| ids.is_new(id)) {
+                    let call = tool::call(&block.name, &block.input, &locate);
+                    waiting.push_back(PastCall { day, call, id });
+                }
+            } else if let Some(id) = hashed(&block.tool_use_id).filter(|_| block.is_refusal())
+                && let Some(at) = waiting.iter().rposition(|call| call.id == Some(id))
+            {
+                waiting.remove(at);
+                seen.refused_calls += 1;
             }
         }
+        let settled = waiting.len().saturating_sub(MOST_WAITING);
+        waiting.drain(..settled).for_each(&mut visit);
         Some(())
     };
     let (mut whole, mut damaged) = (0_u64, 0);
-    let outcome = each_line(file, |line| match line.map(<[u8]>::trim_ascii) {
-        Some([]) => {}
-        Some(line) if calls_in(line).is_some() => whole += 1,
-        _ => damaged += 1,
+    let outcome = each_line(file, |line| {
+        match line.map(<[u8]>::trim_ascii) {
+            Some([]) => {}
+            Some(line) if calls_in(line).is_some() => whole += 1,
+            _ => damaged += 1,
+        }
+        true
     });
+    waiting.into_iter().for_each(visit);
     seen.unreadable_lines = damaged;
     if outcome.is_err() || (whole == 0 && damaged > 0) {
         seen.unreadable_files = 1;
@@ -154,10 +228,27 @@ pub(super) fn read(
     seen
 }
 
+impl Coverage {
+    pub(super) fn count_call(&mut self, day: Date) {
+        self.calls += 1;
+        self.widen([day, day]);
+    }
+
+    fn widen(&mut self, [from, to]: [Date; 2]) {
+        let [first, last] = self.period.unwrap_or([from, to]);
+        self.period = Some([first.min(from), last.max(to)]);
+    }
+}
+
 impl std::ops::AddAssign for Coverage {
     fn add_assign(&mut self, other: Self) {
         self.files += other.files;
         self.calls += other.calls;
+        self.refused_calls += other.refused_calls;
+        other
+            .period
+            .into_iter()
+            .for_each(|period| self.widen(period));
         self.unreadable_files += other.unreadable_files;
         self.unreadable_lines += other.unreadable_lines;
     }
@@ -167,8 +258,8 @@ fn looks_whole(line: &[u8]) -> bool {
     matches!(line, [b'{', inside @ .., b'}'] if matches!(inside.trim_ascii_start(), [] | [b'"', ..]))
 }
 
-/// A line past the limit is given as `None`.
-fn each_line(file: &Path, visit: impl FnMut(Option<&[u8]>)) -> io::Result<()> {
+/// A line past the limit is given as `None`. `visit` says whether to go on.
+fn each_line(file: &Path, visit: impl FnMut(Option<&[u8]>) -> bool) -> io::Result<()> {
     // Opening a pipe would wait for ever.
     if !file.is_file() {
         return Err(io::ErrorKind::InvalidInput.into());
@@ -188,7 +279,10 @@ fn each_line(file: &Path, visit: impl FnMut(Option<&[u8]>)) -> io::Result<()> {
 }
 
 /// Lends lines out of the reader's buffer, copying only those that straddle two reads.
-fn split_lines(mut reader: impl BufRead, mut visit: impl FnMut(Option<&[u8]>)) -> io::Result<()> {
+fn split_lines(
+    mut reader: impl BufRead,
+    mut visit: impl FnMut(Option<&[u8]>) -> bool,
+) -> io::Result<()> {
     let mut straddling = Vec::new();
     loop {
         let buffer = reader.fill_buf()?;
@@ -197,19 +291,20 @@ fn split_lines(mut reader: impl BufRead, mut visit: impl FnMut(Option<&[u8]>)) -
         }
         let mut start = 0;
         for end in memchr::memchr_iter(b'\n', buffer) {
-            visit(Some(&buffer[start..end]));
+            if !visit(Some(&buffer[start..end])) {
+                return Ok(());
+            }
             start = end + 1;
         }
         reader.consume(start);
         straddling.clear();
         let mut limited = reader.by_ref().take(LINE_LIMIT as u64);
-        if limited.read_until(b'\n', &mut straddling)? < LINE_LIMIT {
-            visit(Some(&straddling));
-        } else {
-            visit(None);
-            if !straddling.ends_with(b"\n") {
-                reader.skip_until(b'\n')?;
-            }
+        let fits = limited.read_until(b'\n', &mut straddling)? < LINE_LIMIT;
+        if !visit(fits.then_some(&straddling)) {
+            return Ok(());
+        }
+        if !fits && !straddling.ends_with(b"\n") {
+            reader.skip_until(b'\n')?;
         }
     }
 }
@@ -217,19 +312,17 @@ fn split_lines(mut reader: impl BufRead, mut visit: impl FnMut(Option<&[u8]>)) -
 /// Hashes of ids, in two generations so that memory does not grow with the file.
 #[derive(Default)]
 struct RecentIds {
-    hasher: foldhash::quality::FixedState,
     newer: HashSet<u64>,
     older: HashSet<u64>,
 }
 
 impl RecentIds {
-    fn is_new(&mut self, id: &str) -> bool {
+    fn is_new(&mut self, id: u64) -> bool {
         if self.newer.len() == REMEMBERED_IDS {
             std::mem::swap(&mut self.newer, &mut self.older);
             self.newer.clear();
         }
-        let hash = self.hasher.hash_one(id);
-        id.is_empty() || (!self.older.contains(&hash) && self.newer.insert(hash))
+        !self.older.contains(&id) && self.newer.insert(id)
     }
 }
 
@@ -270,7 +363,7 @@ mod tests {
         let file = tempfile::NamedTempFile::new().unwrap();
         fs::write(&file, bytes).unwrap();
         let mut calls = Vec::new();
-        let coverage = read(file.path(), None, false, |day, call| {
+        let coverage = read(file.path(), &[], false, |PastCall { day, call, .. }| {
             calls.push(format!("{day} {}", call.path().unwrap()));
         });
         (calls, coverage)

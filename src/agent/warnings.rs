@@ -2,30 +2,30 @@
 
 use std::collections::BTreeSet;
 
-use super::hook::Objection;
+use super::advice::{advice, listed};
+use super::edit::FileEdit;
+use super::protocol::Objection;
+use super::tool;
 use crate::Result;
 use crate::command::Command;
-use crate::ledger::Attestation;
-use crate::policy::{Call, Verdict};
+use crate::ledger::{Attestation, State};
+use crate::policy::Call;
 use crate::query::{self, Filter};
 use crate::repo::{Repo, Revision};
-use crate::text::FILE_LIMIT;
-use crate::text::{brief, counted, visible};
-use crate::verify::{self, Checked, Finding, Notice, Request, Severity, Status};
+use crate::text::{FILE_LIMIT, Text, brief, counted, visible};
+use crate::verify::{self, Checked, Finding, Notice, Request, Severity, Status, Verifier};
 use crate::workspace::{Purpose, Workspace};
 
-/// More would crowd the agent's context, and `git fact list PATH` has the rest.
 const MOST_LINES: usize = 20;
 
-pub(super) fn about(repo: &Repo, call: &Call) -> Option<Objection> {
+/// `edit` is what the call will do to its file, or `None` if the call has run.
+pub(super) fn about(repo: &Repo, call: &Call, edit: Option<&FileEdit>) -> Option<Objection> {
     let path = call
         .path()
-        .filter(|path| !repo.is_bare() && std::path::Path::new(path).is_relative())?;
+        .filter(|path| std::path::Path::new(path).is_relative())?;
     let (rule, reason) = match call.tool.as_str() {
-        "Read" | "NotebookRead" => ("stale-document", stale_document(repo, path)),
-        "Write" | "Edit" | "MultiEdit" | "NotebookEdit" => {
-            ("source-edited", source_edited(repo, path))
-        }
+        tool if tool::reads_file(tool) => ("stale-document", stale_document(repo, path)),
+        tool if tool::writes_file(tool) => ("source-edited", source_edited(repo, path, edit)),
         _ => return None,
     };
     // Silence would pass for "fresh", and an error would keep the agent from the file.
@@ -33,22 +33,23 @@ pub(super) fn about(repo: &Repo, call: &Call) -> Option<Objection> {
         let (path, cause) = (visible(path), visible(error.message()));
         Some(format!("git fact could not check {path}: {cause}"))
     })?;
-    Some(Objection {
-        verdict: Verdict::Warn,
-        rule: rule.to_owned(),
-        reason,
-    })
+    Some(Objection::warning(rule, reason))
 }
 
-fn stale_document(repo: &Repo, path: &str) -> Result<Option<String>> {
-    // Most files cite nothing, and for them the ledger is never opened.
+/// Empty for what is no file, or too large to parse.
+fn content(repo: &Repo, path: &str) -> Result<Vec<u8>> {
     let file = repo.on_disk(path)?;
     let is_small = |it: std::fs::Metadata| it.is_file() && it.len() <= FILE_LIMIT as u64;
     let bytes = file
         .metadata()
         .is_ok_and(is_small)
         .then(|| std::fs::read(&file));
-    let markers = verify::markers_in(path, &bytes.and_then(Result::ok).unwrap_or_default());
+    Ok(bytes.and_then(Result::ok).unwrap_or_default())
+}
+
+fn stale_document(repo: &Repo, path: &str) -> Result<Option<String>> {
+    // Most files cite nothing, and for them the ledger is never opened.
+    let markers = verify::markers_in(path, &content(repo, path)?);
     if markers.is_empty() {
         return Ok(None);
     }
@@ -85,25 +86,17 @@ fn stale_document(repo: &Repo, path: &str) -> Result<Option<String>> {
                 .line
                 .filter(|_| !finding.makes_stale())
                 .unwrap_or(place.line);
-            let (code, message) = (
-                finding.rule().code(),
-                finding.to_string().replace('\n', "; "),
-            );
-            format!(
-                "line {line}, {}: {code} {message}. To fix: {}",
-                fact.standing.id,
-                crate::report::finding::help(finding)
-            )
+            format!("line {line}, {}: {}", fact.standing.id, advice(finding))
         }));
     }
     let heading = format!(
         "git fact: {} holds claims that are no longer verified.",
         visible(path)
     );
-    Ok(listed(&heading, &lines))
+    Ok(listed(&heading, &lines, MOST_LINES))
 }
 
-fn source_edited(repo: &Repo, path: &str) -> Result<Option<String>> {
+fn source_edited(repo: &Repo, path: &str, edit: Option<&FileEdit>) -> Result<Option<String>> {
     let workspace = Workspace::open(repo, Purpose::Advice)?;
     let ledger = &workspace.ledger;
     let rests_here = |it: &Attestation| it.rests_on().any(|source| source.covers(path));
@@ -121,11 +114,14 @@ fn source_edited(repo: &Repo, path: &str) -> Result<Option<String>> {
             .filter(|fact| fact.attestations().any(|it| rests_here(&it)))
             .collect();
         let applies = |fact: &&Checked| fact.status != Status::Elsewhere && rests_here(&fact.claim);
-        let here = verifier.live(&facts)?.into_iter().filter(applies);
-        Ok(here.map(resting).collect::<Vec<_>>())
+        let here = verifier.live(&facts)?.into_iter().filter(applies).collect();
+        Ok(touched(verifier, here, path, edit)?
+            .into_iter()
+            .map(resting)
+            .collect::<Vec<_>>())
     })?;
     let heading = format!(
-        "git fact: {} is the source of {}. After changing what they watch, run `{}`.",
+        "git fact: this edit of {} touches the source of {}. When you are done, run `{}`.",
         visible(path),
         counted(lines.len(), "fact"),
         Command::Refresh {
@@ -133,7 +129,53 @@ fn source_edited(repo: &Repo, path: &str) -> Result<Option<String>> {
             flag: None
         }
     );
-    Ok(listed(&heading, &lines))
+    Ok(listed(&heading, &lines, MOST_LINES))
+}
+
+/// Those of `facts` whose watched content the edit changes, or may.
+fn touched<'c, 'a>(
+    verifier: &Verifier,
+    mut facts: Vec<&'c Checked<'a>>,
+    path: &str,
+    edit: Option<&FileEdit>,
+) -> Result<Vec<&'c Checked<'a>>> {
+    let Some(edit) = edit else {
+        facts.retain(|fact| fact.status == Status::Stale || fact.unsettled);
+        return Ok(facts);
+    };
+    let view = verifier.view;
+    let bytes = content(view.repo, path)?;
+    let before = Text::decode(&bytes);
+    let after = edit
+        .applied_to(&before.text)
+        .and_then(|text| before.encode(&text));
+    // No directory or glob lists a file that is not on disk yet.
+    let Some(after) = after.filter(|_| !bytes.is_empty()) else {
+        return Ok(facts);
+    };
+    let states = |fact: &Checked| -> Result<Vec<State>> {
+        let watches = fact
+            .claim
+            .basis
+            .reads()
+            .iter()
+            .cloned()
+            .chain([fact.watch()]);
+        watches
+            .map(|watch| view.sources.state(view.snapshot, &watch))
+            .collect()
+    };
+    let were: Vec<_> = facts
+        .iter()
+        .map(|fact| states(fact))
+        .collect::<Result<_>>()?;
+    view.snapshot.pretend(path, &after)?;
+    view.sources.forget_listings();
+    let mut touched = Vec::new();
+    for (fact, was) in facts.into_iter().zip(were) {
+        touched.extend((states(fact)? != was).then_some(fact));
+    }
+    Ok(touched)
 }
 
 fn resting(fact: &Checked) -> String {
@@ -154,18 +196,4 @@ fn resting(fact: &Checked) -> String {
         brief(&fact.value),
         brief(&source)
     )
-}
-
-fn listed(heading: &str, lines: &[String]) -> Option<String> {
-    let mut text = heading.to_owned();
-    text.extend(
-        lines
-            .iter()
-            .take(MOST_LINES)
-            .map(|line| format!("\n- {line}")),
-    );
-    if lines.len() > MOST_LINES {
-        text += &format!("\n- and {} more", lines.len() - MOST_LINES);
-    }
-    (!lines.is_empty()).then_some(text)
 }

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use git_fact::agent::adherence::{
     self, AdherenceOptions, AdherenceReport, Choices, Habit, HabitStatus, Rate, Views,
 };
-use git_fact::agent::{log, transcript};
+use git_fact::agent::log;
 use git_fact::command::Command;
 use git_fact::text::{counted, visible};
 use git_fact::{Error, Result, record};
@@ -20,7 +20,7 @@ const BAR: usize = 20;
 /// printed, except the sample paths of --actions.
 #[derive(clap::Args)]
 pub struct Args {
-    /// A folder of .jsonl transcripts [default: Claude Code's, for this repository]
+    /// A folder of .jsonl transcripts [default: Claude Code's, for this repository and its work trees]
     #[arg(long, value_name = "DIR")]
     transcripts: Option<PathBuf>,
     /// Also read subagents' transcripts, in subfolders
@@ -64,17 +64,18 @@ pub fn run(args: Args) -> Result<Exit> {
     if rules.expectations().is_empty() && !args.actions && !args.json {
         return Err(no_expectation());
     }
-    let root = repo.root().ok();
-    let folder = args
-        .transcripts
-        .or_else(|| transcript::default_folder(root?));
-    let folder = folder.ok_or_else(|| {
-        Error::new("no transcripts were found for this repository")
-            .with_help("give --transcripts DIR")
-    })?;
+    let mut roots = repo.work_trees();
+    // One work tree may lie inside another.
+    roots.reverse();
+    let folders =
+        (args.transcripts).map_or_else(|| adherence::default_folders(&roots), |it| vec![it]);
+    if folders.is_empty() {
+        return Err(Error::new("no transcripts were found for this repository")
+            .with_help("give --transcripts DIR"));
+    }
     let options = AdherenceOptions {
-        transcripts: &folder,
-        root,
+        transcripts: &folders,
+        roots: &roots,
         subagents: args.subagents,
         choices: Choices {
             collapse: !args.no_collapse,
@@ -181,8 +182,14 @@ fn drawn(report: &AdherenceReport) -> String {
         (read.unreadable_lines, "line"),
     ]
     .map(|(count, noun)| counted(count as usize, noun));
+    let period = read
+        .period
+        .map(|[first, last]| format!(", from {first} to {last}"));
+    let refused =
+        (read.refused_calls > 0).then(|| format!("; {} refused and left out", read.refused_calls));
+    let (period, refused) = (period.unwrap_or_default(), refused.unwrap_or_default());
     lines.push(format!(
-        "{calls} in {files}; {bad_files} and {bad_lines} unreadable\n"
+        "{calls} in {files}{period}{refused}; {bad_files} and {bad_lines} unreadable\n"
     ));
     lines.join("\n")
 }

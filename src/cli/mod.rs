@@ -14,6 +14,7 @@ mod flags;
 mod get;
 mod graph;
 mod guard;
+mod help;
 mod hook;
 mod import;
 mod init;
@@ -29,13 +30,15 @@ mod refresh;
 mod retire;
 mod scan;
 mod show;
+mod status;
 mod sync;
 mod verify;
 mod written;
 
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::error::ErrorKind;
+use clap::{CommandFactory, Parser, Subcommand};
 use git_fact::Result;
 use git_fact::error::Context;
 use git_fact::repo::Repo;
@@ -68,8 +71,11 @@ struct Cli {
     color: clap::ColorChoice,
 }
 
+// In the order of the help, where `help::GROUPS` puts headings between them.
 #[derive(Subcommand)]
 enum Command {
+    Status(status::Args),
+    Scan(scan::Args),
     Add(add::Args),
     Verify(verify::Args),
     Refresh(refresh::Args),
@@ -77,13 +83,12 @@ enum Command {
     Edit(edit::Args),
     Retire(retire::Retire),
     Restore(retire::Restore),
+    Import(import::Args),
     Get(get::Args),
     List(list::Args),
     Show(show::Args),
     Log(log::Args),
-    Scan(scan::Args),
     Graph(graph::Args),
-    Import(import::Args),
     Export(export::Args),
     Init(init::Args),
     Sync(sync::Args),
@@ -112,10 +117,19 @@ impl Exit {
 }
 
 pub fn run() -> ExitCode {
-    let cli = Cli::parse();
+    let cli = Cli::try_parse().unwrap_or_else(|error| {
+        // The groups are drawn only when they are wanted, to keep them out of every other start.
+        if let ErrorKind::DisplayHelp | ErrorKind::DisplayHelpOnMissingArgumentOrSubcommand =
+            error.kind()
+        {
+            help::grouped(Cli::command()).get_matches();
+        }
+        error.exit()
+    });
     output::choose_color(cli.color);
     progress::show_on_a_terminal();
     let ended = match cli.command {
+        Command::Status(args) => status::run(args),
         Command::Add(args) => add::run(args),
         Command::Verify(args) => verify::run(args),
         Command::Refresh(args) => refresh::run(args),

@@ -100,7 +100,7 @@ fn severity(policy: &Policy, code: &str) -> (&'static str, Vec<String>) {
             tag,
         });
         let word = match decision.verdict {
-            Verdict::Block => "error",
+            Verdict::Block | Verdict::Ask => "error",
             Verdict::Warn => "warning",
             Verdict::Pass => "waived",
         };

@@ -3,7 +3,7 @@ use std::io::{IsTerminal, Write};
 
 use git_fact::error::Context;
 use git_fact::repo::Revision;
-use git_fact::report::{github, gitlab, markdown, sarif, text};
+use git_fact::report::{github, gitlab, markdown, sarif, short, text};
 use git_fact::text::{counted, visible};
 use git_fact::workspace::Purpose;
 use git_fact::{Result, query, verify};
@@ -39,6 +39,8 @@ pub struct Args {
 enum Format {
     /// For people
     Text,
+    /// path:line:column: message, for editors
+    Short,
     /// For scripts
     Json,
     /// GitHub Actions annotations, and the Markdown report as the step's summary
@@ -64,6 +66,7 @@ pub fn run(args: Args) -> Result<Exit> {
     report.notices.iter().for_each(output::note);
     match if args.json { Format::Json } else { args.format } {
         Format::Json => output::json(report)?,
+        Format::Short => output::raw(short::render(repo, report, args.strict))?,
         Format::Sarif => output::json(&sarif::render(report, args.strict))?,
         Format::Gitlab => output::json(&gitlab::render(report, args.strict))?,
         Format::Markdown => output::raw(comment(report, args.strict))?,

@@ -2,6 +2,7 @@
 
 mod ledger;
 mod setup;
+pub mod status;
 
 use serde::Serialize;
 
@@ -61,7 +62,7 @@ pub fn examine(repo: &Repo) -> Vec<Diagnosis> {
         check(opened.as_ref().map_err(Error::clone)?)
     };
     let results = [
-        ("hook", setup::hook(repo).map(|found| vec![found])),
+        ("hook", setup::hook(repo)),
         ("remote", setup::remotes(repo)),
         ("ledger", of_ledger(ledger::lines)),
         ("forks", ledger::forks(repo)),

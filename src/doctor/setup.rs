@@ -3,42 +3,81 @@
 use std::process::{self, Stdio};
 
 use super::Diagnosis;
-use crate::agent::settings::{self, LOCAL_FILE, PROJECT_FILE};
+use crate::agent::adapters::{AGENTS, CLAUDE};
+use crate::agent::{install, settings};
 use crate::command::Command;
+use crate::hook::Listing;
 use crate::hook::install::{Hook, HookState};
 use crate::ledger::notes;
 use crate::repo::Repo;
 use crate::sync::{self, Peer};
-use crate::text::{Text, brief, quoted, visible};
+use crate::text::{brief, quoted, visible};
 use crate::{Error, Result};
 
-pub fn hook(repo: &Repo) -> Result<Diagnosis> {
+pub fn hook(repo: &Repo) -> Result<Vec<Diagnosis>> {
     let hook = Hook::find(repo)?;
+    let mut found = vec![match checker(repo, &hook) {
+        Ok(what) => Diagnosis::ok("hook", format!("{what} checks each push")),
+        Err(problem) => Diagnosis::warning("hook", problem.within("pushes are not checked")),
+    }];
+    if hook.has_lost_earlier() {
+        let earlier = hook.earlier();
+        let problem = Error::new(format!(
+            "your earlier hook, {}, no longer runs",
+            visible(&earlier.to_string_lossy())
+        ));
+        found.push(Diagnosis::warning(
+            "hook",
+            match hook.state {
+                HookState::Ours | HookState::Absent => problem.suggest("", Command::Init),
+                _ => problem.with_help(
+                    "call it from the hook that git runs now, under another name, or delete it",
+                ),
+            },
+        ));
+    }
+    Ok(found)
+}
+
+/// What checks each push, or why nothing does.
+fn checker(repo: &Repo, hook: &Hook) -> Result<String> {
     let path = hook.path.to_string_lossy();
     let shown = visible(&path);
-    let working = |what: &str| Ok(Diagnosis::ok("hook", format!("{what} checks each push")));
-    let problem = match hook.state {
-        HookState::Absent => Error::new("there is no pre-push hook").suggest("", Command::Init),
-        HookState::Foreign => {
-            Error::new(format!("{shown} does not run git fact")).suggest("", Command::Init)
+    let init = |message: String| Error::new(message).suggest("", Command::Init);
+    Err(match &hook.state {
+        HookState::Absent => init("there is no pre-push hook".into()),
+        HookState::Foreign => init(format!("{shown} does not run git fact")),
+        HookState::Configured(name) => {
+            return Ok(format!("hook.{} in git's settings", brief(name)));
         }
-        HookState::Ours | HookState::Called if hook.is_executable() => return working(&shown),
-        HookState::Ours | HookState::Called => Error::new(format!("{shown} is not executable"))
+        HookState::Ours if hook.is_switched_off(repo) => {
+            init(format!("{shown} is not turned on for this clone"))
+        }
+        HookState::Called(Listing::Broken(why)) => {
+            Error::new(format!("{shown} calls git fact, but {why}")).with_help("fix the script")
+        }
+        HookState::Ours | HookState::Called(_) if hook.is_executable() => return Ok(shown.into()),
+        HookState::Ours | HookState::Called(_) => Error::new(format!("{shown} is not executable"))
             .with_help(format!("chmod +x {}", quoted(&path))),
-        HookState::Managed { file, listed, .. } if !listed => {
-            Error::new(format!("{file} does not run git fact"))
-                .suggest("print the lines to add", Command::Init)
-        }
         HookState::Managed {
-            manager, active, ..
-        } if active => return working(manager.name()),
-        HookState::Managed { manager, .. } => {
-            Error::new(format!("git does not run {} on a push", manager.name()))
-                .with_help(manager.activation())
+            manager,
+            file,
+            listing,
+            active,
+        } => {
+            let unlisted =
+                |message| Error::new(message).suggest("print the right lines", Command::Init);
+            match (listing, visible(file)) {
+                (Listing::Absent, file) => unlisted(format!("{file} does not run git fact")),
+                (Listing::Broken(why), file) => {
+                    unlisted(format!("{file} has git fact's hook, but {why}"))
+                }
+                _ if *active => return Ok(manager.name().into()),
+                _ => Error::new(format!("git does not run {} on a push", manager.name()))
+                    .with_help(manager.activation()),
+            }
         }
-    };
-    let problem = problem.within("pushes are not checked");
-    Ok(Diagnosis::warning("hook", problem))
+    })
 }
 
 pub fn remotes(repo: &Repo) -> Result<Vec<Diagnosis>> {
@@ -113,39 +152,25 @@ pub fn agent(repo: &Repo) -> Vec<Diagnosis> {
     let Ok(root) = repo.root() else {
         return Vec::new();
     };
-    let user = settings::user_folder().map(|folder| folder.join("settings.json"));
-    let files = [PROJECT_FILE, LOCAL_FILE].map(|file| root.join(file));
-    let (mut found, mut guarded) = (Vec::new(), false);
-    for file in files.iter().chain(&user) {
-        let name = file.strip_prefix(root).unwrap_or(file).to_string_lossy();
-        let name = visible(&name);
-        let read = crate::agent::install::read(file).and_then(|bytes| {
-            let text = Text::decode(&bytes).text;
-            Ok((settings::has_guard(&text)?, settings::deny_rules(&text)?))
+    let mut found = Vec::new();
+    for agent in AGENTS {
+        found.extend(match install::examine(root, agent) {
+            Ok(file) => file
+                .map(|file| Diagnosis::ok("agent", format!("{} runs the guard", visible(&file)))),
+            Err(problem) => Some(Diagnosis::warning("agent", problem)),
         });
-        match read {
-            Ok((has_guard, denied)) => {
-                guarded |= has_guard;
-                let guard = has_guard.then(|| format!("{name} runs the guard"));
-                let rules = denied.iter().map(|rule| {
-                    format!("{name} denies {}, which no `pass` can lift", visible(rule))
-                });
-                let messages = guard.into_iter().chain(rules);
-                found.extend(messages.map(|message| Diagnosis::ok("agent", message)));
-            }
-            Err(error) => {
-                let problem = Error::new(format!("{name}: {}", visible(error.message())));
-                found.push(Diagnosis::warning(
-                    "agent",
-                    problem.with_help("fix the file"),
-                ));
-            }
-        }
     }
-    if !guarded && files.iter().any(|file| file.exists()) {
-        let problem = Error::new("the project has agent settings, and they do not run the guard")
-            .suggest("", Command::InitAgent);
-        found.push(Diagnosis::warning("agent", problem));
+    for file in install::files(root, &CLAUDE) {
+        let name = file.strip_prefix(root).unwrap_or(&file).to_string_lossy();
+        let rules = install::text_of(&file).and_then(|text| settings::deny_rules(&text));
+        found.extend(rules.unwrap_or_default().iter().map(|rule| {
+            let message = format!(
+                "{} denies {}, which no `pass` can lift",
+                visible(&name),
+                visible(rule)
+            );
+            Diagnosis::ok("agent", message)
+        }));
     }
     found
 }

@@ -3,7 +3,7 @@
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use super::Manager;
+use super::{Listing, Manager, calls};
 use crate::command::Command;
 use crate::error::Context;
 use crate::repo::Repo;
@@ -13,12 +13,16 @@ use crate::{Error, Result};
 const SCRIPT: &str = include_str!("../../.githooks/pre-push");
 /// In the script of every version.
 const SIGNATURE: &str = "# git-fact's pre-push hook";
+/// The setting by which a clone turns on a hook that other repositories share.
+const SWITCH: &str = "fact.hook";
 
 /// What stands where git looks for the pre-push hook.
 #[derive(Debug)]
 pub struct Hook {
     pub path: PathBuf,
     pub state: HookState,
+    /// Whether it is outside the repository, as under a global `core.hooksPath`.
+    pub is_shared: bool,
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -29,13 +33,15 @@ pub enum HookState {
     /// Our script, though it may be an older one.
     Ours,
     /// The user's own script runs `git fact hook pre-push`.
-    Called,
+    Called(Listing),
+    /// Git's own `hook.NAME.command` runs it.
+    Configured(String),
     Managed {
         manager: Manager,
         /// The manager's file, from the root.
-        file: &'static str,
+        file: String,
         /// Whether that file runs ours.
-        listed: bool,
+        listing: Listing,
         /// Whether git runs the manager.
         active: bool,
     },
@@ -45,28 +51,90 @@ impl Hook {
     pub fn find(repo: &Repo) -> Result<Self> {
         let top = repo.root().unwrap_or(repo.common_dir());
         let folder = repo.git_path("hooks")?;
-        let path = folder.join("pre-push");
-        let text = read(&path);
+        let mut path = folder.join("pre-push");
+        let mut text = read(&path);
+        // `pre-commit install` renames the hook that it finds, and goes on running it.
+        let renamed = folder.join("pre-push.legacy");
+        if Manager::PreCommit.wrote(&folder, &text) && read(&renamed).contains(SIGNATURE) {
+            (text, path) = (read(&renamed), renamed);
+        }
+        let mut configured = repo.configured_hooks("pre-push").into_iter();
         let state = if text.contains(SIGNATURE) {
             HookState::Ours
-        } else if calls_us(&text) {
-            HookState::Called
+        } else if let Some((name, _)) =
+            configured.find(|(_, it)| calls::in_script(it, false) == Listing::Working)
+        {
+            HookState::Configured(name)
+        } else if let listing = calls::in_script(&text, Manager::Husky.wrote(&folder, &text))
+            && listing != Listing::Absent
+        {
+            HookState::Called(listing)
         } else if let Some(manager) = Manager::detect(top, &folder, &text) {
-            let mut files = manager.files().iter().copied();
-            let listing = files.clone().find(|file| calls_us(&read(&top.join(file))));
-            let existing = files.find(|file| top.join(file).exists());
+            let files = manager.files(top, &folder).into_iter().map(|file| {
+                let name = file
+                    .strip_prefix(top)
+                    .unwrap_or(&file)
+                    .to_string_lossy()
+                    .replace('\\', "/");
+                (manager.listing(&name, &read(&file)), file.exists(), name)
+            });
+            let (listing, _, file) = files
+                .min_by_key(|(listing, exists, _)| (*listing == Listing::Absent, !exists))
+                .expect("each manager has a file");
             HookState::Managed {
                 manager,
-                file: listing.or(existing).unwrap_or(manager.files()[0]),
-                listed: listing.is_some(),
-                active: manager.wrote(&folder, &text) && path.exists(),
+                file,
+                listing,
+                active: manager.wrote(&folder, &text) && is_executable(&path),
             }
         } else if path.symlink_metadata().is_ok() {
             HookState::Foreign
         } else {
             HookState::Absent
         };
-        Ok(Self { path, state })
+        let real = dunce::canonicalize(&folder).unwrap_or_else(|_| folder.clone());
+        let mut own = repo.work_trees();
+        own.extend([top, repo.common_dir()].map(Path::to_owned));
+        // A link out of `.git/hooks` is this clone's own choice, and `..` may lead anywhere.
+        let is_plain = !folder
+            .components()
+            .any(|part| part == std::path::Component::ParentDir);
+        let is_shared = !own
+            .iter()
+            .any(|it| real.starts_with(it) || is_plain && folder.starts_with(it));
+        Ok(Self {
+            path,
+            state,
+            is_shared,
+        })
+    }
+
+    /// Whether our script is in a shared folder and passes this repository over.
+    pub fn is_switched_off(&self, repo: &Repo) -> bool {
+        read(&self.path).contains(SWITCH) && !repo.config_is_on(SWITCH)
+    }
+
+    /// Whether the user's earlier hook is still kept aside, though ours no longer runs it.
+    pub fn has_lost_earlier(&self) -> bool {
+        let is_renamed = self.path.ends_with("pre-push.legacy");
+        self.earlier().exists()
+            && (self.state != HookState::Ours
+                || is_renamed && !read(&self.path).contains(".legacy"))
+    }
+
+    fn script(&self) -> String {
+        // A checkout of this project may have given the script CRLF, which no shell reads.
+        let script = SCRIPT.replace('\r', "");
+        let check = "if ! command -v git-fact";
+        let switch = format!(
+            "# Other repositories use this folder too. `git fact init` turns the rest on for one.\n\
+             [ \"$(git config --bool {SWITCH})\" = true ] || exit 0\n\n{check}"
+        );
+        if self.is_shared {
+            script.replace(check, &switch)
+        } else {
+            script
+        }
     }
 
     /// Where the hook that was there before ours is kept.
@@ -74,28 +142,28 @@ impl Hook {
         self.path.with_extension("before-fact")
     }
 
-    /// Git skips a hook that is not executable.
     pub fn is_executable(&self) -> bool {
-        #[cfg(unix)]
-        return self.path.metadata().is_ok_and(|metadata| {
-            std::os::unix::fs::PermissionsExt::mode(&metadata.permissions()) & 0o100 != 0
-        });
-        #[cfg(not(unix))]
-        self.path.exists()
+        is_executable(&self.path)
     }
 
     /// Whether it changed anything. A manager's hooks and the user's own call are left alone.
     pub fn install(&self, repo: &Repo) -> Result<bool> {
-        // A checkout of this project may have given the script CRLF, which no shell reads.
-        let script = SCRIPT.replace('\r', "");
-        match self.state {
-            HookState::Called | HookState::Managed { .. } => return Ok(false),
-            HookState::Ours if self.is_executable() => {
-                if read(&self.path) == script || self.is_tracked(repo)? {
-                    return Ok(false);
-                }
-            }
-            HookState::Ours | HookState::Absent | HookState::Foreign => {}
+        if !matches!(
+            self.state,
+            HookState::Ours | HookState::Absent | HookState::Foreign
+        ) {
+            return Ok(false);
+        }
+        let turns_on = self.is_shared && !repo.config_is_on(SWITCH);
+        if turns_on {
+            repo.replace_config(SWITCH, "", "true")?;
+        }
+        let script = self.script();
+        if self.state == HookState::Ours
+            && self.is_executable()
+            && (read(&self.path) == script || self.is_tracked(repo)?)
+        {
+            return Ok(turns_on);
         }
         let doing = || format!("cannot write {}", self.path.display());
         let folder = self.path.parent().unwrap_or(&self.path);
@@ -147,6 +215,13 @@ impl Hook {
         if self.state != HookState::Ours || self.is_tracked(repo)? {
             return Ok(false);
         }
+        if self.is_shared {
+            // Other clones may rely on the script, so it is only turned off for this one.
+            let was_on = !self.is_switched_off(repo);
+            self.install(repo)?;
+            repo.replace_config(SWITCH, "", "false")?;
+            return Ok(was_on);
+        }
         let removed = match self.earlier().symlink_metadata() {
             Ok(_) => std::fs::rename(self.earlier(), &self.path),
             Err(_) => std::fs::remove_file(&self.path),
@@ -173,9 +248,12 @@ fn read(path: &Path) -> String {
     String::from_utf8_lossy(&std::fs::read(path).unwrap_or_default()).into_owned()
 }
 
-fn calls_us(text: &str) -> bool {
-    let mut lines = text
-        .lines()
-        .filter(|line| !line.trim_start().starts_with('#'));
-    lines.any(|line| line.contains("fact hook pre-push") || line.contains("id: git-fact"))
+/// Git skips a hook that is not executable.
+fn is_executable(path: &Path) -> bool {
+    #[cfg(unix)]
+    return path.metadata().is_ok_and(|metadata| {
+        std::os::unix::fs::PermissionsExt::mode(&metadata.permissions()) & 0o100 != 0
+    });
+    #[cfg(not(unix))]
+    path.exists()
 }

@@ -1,6 +1,8 @@
 //! Programs that own a project's hooks, and would overwrite one installed behind their back.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
+
+use super::calls::{self, Listing};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Manager {
@@ -8,6 +10,19 @@ pub enum Manager {
     Lefthook,
     PreCommit,
 }
+
+const LEFTHOOK_FILES: [&str; 10] = [
+    "lefthook.yml",
+    "lefthook.yaml",
+    "lefthook.toml",
+    "lefthook.json",
+    ".lefthook.yml",
+    ".lefthook.yaml",
+    ".lefthook.toml",
+    ".lefthook.json",
+    ".config/lefthook.yml",
+    "lefthook-local.yml",
+];
 
 impl Manager {
     const ALL: [Self; 3] = [Self::Husky, Self::Lefthook, Self::PreCommit];
@@ -17,7 +32,7 @@ impl Manager {
         let wrote = |manager: &Self| manager.wrote(folder, hook);
         let is_used = |manager: &Self| match manager {
             Self::Husky => root.join(".husky").is_dir(),
-            _ => manager.files().iter().any(|file| root.join(file).exists()),
+            _ => manager.files(root, folder).iter().any(|file| file.exists()),
         };
         (Self::ALL.into_iter().find(wrote)).or_else(|| Self::ALL.into_iter().find(is_used))
     }
@@ -25,7 +40,7 @@ impl Manager {
     /// Whether git will hand a push to it.
     pub(super) fn wrote(self, folder: &Path, hook: &str) -> bool {
         match self {
-            Self::Husky => folder.ends_with(".husky/_") || folder.ends_with(".husky"),
+            Self::Husky => husky_folder(folder).is_some(),
             Self::Lefthook => hook.contains("call_lefthook"),
             Self::PreCommit => hook.contains("hook-impl"),
         }
@@ -39,38 +54,41 @@ impl Manager {
         }
     }
 
-    /// The files that it reads, the usual one first.
-    pub(super) fn files(self) -> &'static [&'static str] {
+    /// The files that it reads, the usual one first. `folder` is where git looks for hooks.
+    pub(super) fn files(self, root: &Path, folder: &Path) -> Vec<PathBuf> {
         match self {
-            Self::Husky => &[".husky/pre-push"],
-            Self::Lefthook => &[
-                "lefthook.yml",
-                "lefthook.yaml",
-                "lefthook.toml",
-                "lefthook.json",
-                ".lefthook.yml",
-                ".lefthook.yaml",
-                ".lefthook.toml",
-                ".lefthook.json",
-                ".config/lefthook.yml",
-                "lefthook-local.yml",
+            Self::Husky => vec![
+                husky_folder(folder)
+                    .unwrap_or(&root.join(".husky"))
+                    .join("pre-push"),
             ],
-            Self::PreCommit => &[".pre-commit-config.yaml"],
+            Self::Lefthook => LEFTHOOK_FILES.map(|file| root.join(file)).into(),
+            Self::PreCommit => vec![root.join(".pre-commit-config.yaml")],
         }
     }
 
-    /// What to add to its file.
-    pub fn lines(self) -> &'static str {
+    pub(super) fn listing(self, file: &str, text: &str) -> Listing {
         match self {
-            Self::Husky => "git fact hook pre-push \"$@\"\n",
-            Self::Lefthook => concat!(
-                "pre-push:\n",
-                "  commands:\n",
-                "    git-fact:\n",
-                "      run: 'git fact hook pre-push {1} # {files}'\n",
-                "      use_stdin: true\n",
-                "      # Any file will do: with none, lefthook skips a push of another branch than HEAD.\n",
-                "      files: git rev-parse --git-path HEAD\n",
+            // husky runs its scripts with `sh -e`.
+            Self::Husky => calls::in_script(text, true),
+            Self::Lefthook => calls::in_lefthook(file, text),
+            Self::PreCommit => calls::in_pre_commit(file, text),
+        }
+    }
+
+    /// What to add to its file, which is `file` from the root.
+    pub fn lines(self, file: &str) -> String {
+        match self {
+            Self::Husky => "git fact hook pre-push \"$@\"\n".into(),
+            Self::Lefthook => format!(
+                "pre-push:
+  commands:
+    git-fact:
+      run: 'git fact hook pre-push {{1}} # {{files}}'
+      use_stdin: true
+      # Any file will do: with none, lefthook skips a push of another branch than HEAD.
+      files: echo {file}
+"
             ),
             Self::PreCommit => concat!(
                 "repos:\n",
@@ -84,7 +102,8 @@ impl Manager {
                 "        always_run: true\n",
                 "        pass_filenames: false\n",
                 "        verbose: true\n",
-            ),
+            )
+            .into(),
         }
     }
 
@@ -95,5 +114,15 @@ impl Manager {
             Self::Lefthook => "lefthook install",
             Self::PreCommit => "pre-commit install --hook-type pre-push",
         }
+    }
+}
+
+/// Where husky looks for the project's scripts, if `hooks` is its folder. It may have any name and
+/// be at any depth.
+fn husky_folder(hooks: &Path) -> Option<&Path> {
+    if hooks.ends_with(".husky/_") || hooks.ends_with("_") && hooks.join("h").is_file() {
+        hooks.parent()
+    } else {
+        hooks.ends_with(".husky").then_some(hooks)
     }
 }

@@ -11,6 +11,8 @@ use super::{Pattern, shell};
 pub enum Verdict {
     Pass,
     Warn,
+    /// Only for a call: the person decides.
+    Ask,
     Block,
 }
 
@@ -74,6 +76,7 @@ impl Verdict {
         match self {
             Self::Pass => "pass",
             Self::Warn => "warn",
+            Self::Ask => "ask",
             Self::Block => "block",
         }
     }
@@ -264,6 +267,7 @@ impl Ruleset {
                 Action::Pass => Verdict::Pass,
                 Action::Trap if subject.kind == Kind::Call => Verdict::Warn,
                 Action::Warn => Verdict::Warn,
+                Action::Ask => Verdict::Ask,
                 Action::Block | Action::Trap => Verdict::Block,
             };
             rule = Some(candidate);

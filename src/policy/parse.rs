@@ -24,7 +24,7 @@ const FINDING_TAGS: [&str; 7] = [
 ];
 const LAST_FINDING_CODE: u8 = 15;
 
-const OPENINGS: &[&str] = &["pass", "warn", "block", "trap", "match", "expect"];
+const OPENINGS: &[&str] = &["pass", "warn", "ask", "block", "trap", "match", "expect"];
 const SUBJECTS: &[&str] = &["call", "method", "finding", "any", "quick"];
 const CLAUSES: &[&str] = &[
     "text", "program", "tool", "path", "fact", "rule", "tagged", "not", "tag", "name", "because",
@@ -81,6 +81,7 @@ impl<'a> Parser<'a> {
             match self.keyword("an action", OPENINGS)? {
                 "pass" => self.rule(Action::Pass),
                 "warn" => self.rule(Action::Warn),
+                "ask" => self.rule(Action::Ask),
                 "block" => self.rule(Action::Block),
                 "trap" => self.rule(Action::Trap),
                 "match" => self.rule(Action::Match),
@@ -131,6 +132,9 @@ impl<'a> Parser<'a> {
         }
         if action == Action::Trap && kinds.len() == 1 {
             return Err(self.faulty("a trap judges calls and methods: write `trap any`"));
+        }
+        if action == Action::Ask && kinds != [Kind::Call] {
+            return Err(self.faulty("only a call has someone to ask: write `ask call`"));
         }
         let tags = tags.iter().map(|tag| self.define_tag(&tag.text, kinds));
         let tags = tags.collect();

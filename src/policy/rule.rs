@@ -44,6 +44,7 @@ pub(super) enum Action {
     Match,
     Pass,
     Warn,
+    Ask,
     Block,
     /// Blocks a method and warns of a call, so that a trap is written once.
     Trap,
@@ -162,6 +163,7 @@ impl Rule {
             Action::Match => "match",
             Action::Pass => "pass",
             Action::Warn => "warn",
+            Action::Ask => "ask",
             Action::Block => "block",
             Action::Trap => "trap",
         }

@@ -47,7 +47,27 @@ pub fn plan_add(
     spec: &Spec,
     runner: &Runner,
 ) -> Result<()> {
-    draft.claim(name, action)?;
+    draft.claim(name, action).map_err(|error| {
+        let is_live = draft
+            .workspace
+            .ledger
+            .fact(name)
+            .is_some_and(|it| !it.was_retired_last());
+        match spec.used_in.first().filter(|_| is_live) {
+            Some(doc) => {
+                let doc = draft.repo.typed_path(doc).into();
+                error.suggest(
+                    "to quote it",
+                    Command::Cite {
+                        fact: name.into(),
+                        doc,
+                        line: None,
+                    },
+                )
+            }
+            None => error,
+        }
+    })?;
     draft.checking(|verifier| {
         let source = spec
             .source(draft, spec.selector.clone().flatten())?

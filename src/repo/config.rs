@@ -13,7 +13,7 @@ impl Repo {
             .map(|value| value.to_string())
     }
 
-    pub(super) fn config_is_on(&self, key: &str) -> bool {
+    pub fn config_is_on(&self, key: &str) -> bool {
         self.gix().config_snapshot().boolean(key) == Some(true)
     }
 
@@ -43,6 +43,48 @@ impl Repo {
     pub fn git_path(&self, name: &str) -> Result<PathBuf> {
         let path = self.git(["rev-parse", "--git-path", name]).run()?;
         Ok(self.top().join(path))
+    }
+
+    /// The name and command of each hook that git's settings give `event`, which git 2.54 was the
+    /// first to run.
+    pub fn configured_hooks(&self, event: &str) -> Vec<(String, String)> {
+        let config = self.gix().config_snapshot();
+        let sections = config
+            .plumbing()
+            .sections_by_name("hook")
+            .into_iter()
+            .flatten();
+        let names = sections.filter_map(|it| Some(it.header().subsection_name()?.to_string()));
+        let is_on =
+            |name: &str| config.boolean(format!("hook.{name}.enabled").as_str()) != Some(false);
+        let hooks = names.filter_map(|name| {
+            let events = self.config_all(&format!("hook.{name}.event"));
+            // An empty value clears those before it.
+            let mut events = events.iter().rev().take_while(|it| !it.is_empty());
+            let command = self.config(&format!("hook.{name}.command"))?;
+            (events.any(|it| it == event) && is_on(&name) && is_on(event))
+                .then_some((name, command))
+        });
+        hooks
+            .filter(|_| super::git::installed() >= Some((2, 54)))
+            .collect()
+    }
+
+    /// The top of the main work tree, and of each linked one.
+    pub fn work_trees(&self) -> Vec<PathBuf> {
+        let main = self
+            .common_dir
+            .parent()
+            .filter(|_| self.common_dir.ends_with(".git"));
+        let linked = self.gix().worktrees().unwrap_or_default();
+        let linked = linked.iter().filter_map(|tree| tree.base().ok());
+        let mut all: Vec<_> = linked
+            .chain(main.map(Into::into))
+            .chain(self.root.clone())
+            .collect();
+        all.sort();
+        all.dedup();
+        all
     }
 
     /// The user's editor, as a shell command.

@@ -148,7 +148,7 @@ pub(super) fn failure(output: &Output) -> Error {
     Error::could_not_look(text(&output.stderr)).within("git failed")
 }
 
-fn installed() -> Option<GitVersion> {
+pub(super) fn installed() -> Option<GitVersion> {
     let printed = Command::new("git").arg("--version").output().ok()?.stdout;
     let number = str::from_utf8(&printed).ok()?.split_whitespace().nth(2)?;
     let mut parts = number.split('.').map(|part| part.parse().ok());

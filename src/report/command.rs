@@ -102,7 +102,7 @@ impl fmt::Display for Command {
             } => write!(f, "{name} -h"),
             Self::ImportHelp => write!(f, "import --help"),
             Self::Init => write!(f, "init"),
-            Self::InitAgent => write!(f, "init --agent"),
+            Self::InitAgent { agent } => write!(f, "init --agent {agent}"),
             Self::List => write!(f, "list"),
             Self::Log { fact } => write!(f, "log {}", word(fact)),
             Self::ManInstall => write!(f, "man --install"),
@@ -123,6 +123,7 @@ impl fmt::Display for Command {
             Self::Retire { fact } => write!(f, "retire {} -m WHY", word(fact)),
             Self::Scan => write!(f, "scan"),
             Self::Show { fact } => write!(f, "show {}", word(fact)),
+            Self::Status => write!(f, "status"),
             Self::Sync => write!(f, "sync"),
             Self::SyncAdopt => write!(f, "sync --adopt URL"),
             Self::SyncFetch { from, base } => write!(

@@ -10,6 +10,7 @@ pub mod markdown;
 mod notice;
 pub mod rules;
 pub mod sarif;
+pub mod short;
 pub mod text;
 
 use crate::digest::Digest;

@@ -57,7 +57,8 @@ fn result(finding: &Finding, fingerprint: &str, strict: bool) -> Value {
         "message": message(&sentences(finding).join(".\n")),
         "locations": [{ "physicalLocation": location(finding.path.as_deref().unwrap_or(LEDGER), finding.line.unwrap_or(1)) }],
         "relatedLocations": quotations.collect::<Vec<_>>(),
-        "partialFingerprints": { "gitFact/v1": fingerprint },
+        // GitHub reads only the second.
+        "partialFingerprints": { "gitFact/v1": fingerprint, "primaryLocationLineHash": fingerprint },
     });
     if let Some(introduced) = finding.introduced {
         result["baselineState"] = if introduced { "new" } else { "unchanged" }.into();

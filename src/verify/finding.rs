@@ -336,7 +336,7 @@ impl Finding {
             tag: self.problem.tag().or(self.doubt.as_ref().map(|_| "unsure")),
         });
         self.severity = match decision.verdict {
-            Verdict::Block => Severity::Error,
+            Verdict::Block | Verdict::Ask => Severity::Error,
             Verdict::Warn => Severity::Warning,
             Verdict::Pass => Severity::Waived,
         };

@@ -256,6 +256,10 @@ pub fn transcripts(result_bytes: usize) -> Scratch {
             session += &format!("{line}\n");
         }
     }
-    (0..100).for_each(|n| repo.write(&format!("../transcripts/{n}.jsonl"), &session));
+    for n in 0..100 {
+        // With the same ids they would be copies of one session.
+        let own = session.replace("toolu_00", &format!("toolu_{n:02}"));
+        repo.write(&format!("../transcripts/{n}.jsonl"), &own);
+    }
     repo
 }

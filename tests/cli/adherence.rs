@@ -249,3 +249,81 @@ fn a_recorded_rate_can_be_cited_and_is_renewed() {
     repo.fact(&format!("verify --at {}", repo.world.day(30)))
         .ok();
 }
+
+#[test]
+fn a_copy_counts_once_and_what_it_adds_keeps_its_context() {
+    let policy = "expect test before git-push within 2 since 2026-07-01 name a because \"x\"";
+    let shared = ["pytest", "git push", "pytest"];
+    let repo = measured(
+        policy,
+        &[&shared[..], &["ls", "git add .", "pwd", "git push"]].concat(),
+    );
+    let branch = transcript("2026-07-20", &[&shared[..], &["git push -u"]].concat());
+    repo.write("../t/branch.jsonl", &branch);
+    // A resumed session starts part of the way in.
+    repo.write(
+        "../t/resumed.jsonl",
+        branch.lines().skip(2).collect::<Vec<_>>().join("\n"),
+    );
+    assert_eq!(ratio(&first_rule(&repo, "")), "2/3");
+    repo.fact("adherence --transcripts ../t")
+        .says("8 calls in 3 transcripts, from 2026-07-20 to 2026-07-20");
+}
+
+#[test]
+fn a_refused_call_is_left_out_and_a_failed_one_counts() {
+    for (result, wanted) in [
+        (
+            "The user doesn't want to proceed with this tool use.",
+            "1/2",
+        ),
+        ("Exit code 1", "2/2"),
+    ] {
+        let repo = measured(TESTS, &[]);
+        let block = json!({"type": "tool_result", "tool_use_id": "2026-07-203", "is_error": true, "content": result});
+        let calls = transcript(
+            "2026-07-20",
+            &["edit a.py", "pytest", "edit b.py", "pytest"],
+        );
+        repo.write(
+            "../t/a.jsonl",
+            format!("{calls}{}\n", json!({"message": {"content": [block]}})),
+        );
+        assert_eq!(ratio(&first_rule(&repo, "")), wanted);
+    }
+}
+
+#[test]
+fn a_rule_that_is_never_followed_fails_once_the_sample_is_no_anecdote() {
+    let repo = measured(&format!("{TESTS} min 80%"), &["edit a.py", "ls"].repeat(12));
+    repo.fact("adherence --transcripts ../t")
+        .exits(1)
+        .says("0/12");
+}
+
+#[test]
+fn work_trees_and_subdirectories_are_read_and_a_neighbour_is_not() {
+    let repo = governed(Repo::with(&[("web/a", "")]), TESTS);
+    repo.git(&["worktree", "add", "-q", "../linked"]);
+    for (place, day) in [
+        ("work/web", "2026-07-20"),
+        ("linked", "2026-07-21"),
+        ("work-old", "2026-07-22"),
+    ] {
+        let place = repo
+            .world
+            .home()
+            .path
+            .join(place)
+            .to_str()
+            .unwrap()
+            .to_owned();
+        let name = place.replace(|c: char| !c.is_ascii_alphanumeric(), "-");
+        let calls = transcript(day, &["edit a.py", "pytest"]).replace("/app", &place);
+        repo.write(&format!("../.claude/projects/{name}/s.jsonl"), calls);
+    }
+    repo.fact("adherence")
+        .ok()
+        .says("2/2")
+        .says("to 2026-07-21");
+}

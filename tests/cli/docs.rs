@@ -188,7 +188,11 @@ fn unknown_word(words: &[String], help: &mut impl FnMut(&str) -> String) -> Opti
             if !listed.any(lists_it) {
                 return Some(word.clone());
             }
-        } else if help.contains("\nCommands:") && word.starts_with(char::is_lowercase) {
+        } else if help
+            .lines()
+            .any(|it| it.starts_with("Usage:") && it.ends_with("<COMMAND>"))
+            && word.starts_with(char::is_lowercase)
+        {
             if word == "help" {
                 continue;
             }

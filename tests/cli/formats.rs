@@ -101,7 +101,7 @@ fn fingerprints_are_distinct_and_outlive_edits() {
         let issues = repo.fact("verify --format gitlab").exits(1).json();
         let log = repo.fact("verify --format sarif").json();
         assert_eq!(
-            log["runs"][0]["results"][1]["partialFingerprints"]["gitFact/v1"],
+            log["runs"][0]["results"][1]["partialFingerprints"]["primaryLocationLineHash"],
             issues[1]["fingerprint"]
         );
         [

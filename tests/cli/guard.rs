@@ -13,7 +13,7 @@ fn send(repo: &Repo, tool: &str, input: Value) -> Ran {
     elsewhere.fact_with_input("guard", call.to_string())
 }
 
-/// "deny: REASON", "warn: CONTEXT" or "", having checked the answer's exact shape.
+/// "deny: REASON", "ask: REASON", "warn: CONTEXT" or "", having checked the answer's exact shape.
 fn answer(repo: &Repo, tool: &str, input: Value) -> String {
     let ran = send(repo, tool, input).ok();
     if ran.text().is_empty() {
@@ -26,8 +26,8 @@ fn answer(repo: &Repo, tool: &str, input: Value) -> String {
         field("additionalContext"),
     ) {
         (Some(reason), _) => (
-            format!("deny: {reason}"),
-            json!({"hookEventName": "PreToolUse", "permissionDecision": "deny", "permissionDecisionReason": reason}),
+            format!("{}: {reason}", field("permissionDecision").unwrap()),
+            json!({"hookEventName": "PreToolUse", "permissionDecision": field("permissionDecision"), "permissionDecisionReason": reason}),
         ),
         (_, context) => (
             format!("warn: {}", context.unwrap()),
@@ -69,11 +69,11 @@ fn a_block_teaches_a_warning_informs_and_a_pass_is_silent() {
         ],
     );
     has(
-        &shell(&repo, "git push --no-verify"),
+        &shell(&repo, "git commit --no-verify"),
         &["warn:", "hook-skipped"],
     );
     has(
-        &shell(&repo, "git push --no-verify; git push -f"),
+        &shell(&repo, "git commit --no-verify; git push -f"),
         &["deny:", "no-force"],
     );
     assert_eq!(shell(&repo, "BY=me python3 -c x"), "");
@@ -148,17 +148,19 @@ fn a_path_rule_holds_however_the_path_is_spelled() {
 #[test]
 fn what_cannot_be_read_is_exit_2_and_never_a_pass() {
     let repo = governed(Repo::priced(), STARTER);
-    for input in [
-        "",
-        "{",
+    for unfamiliar in [
         "[]",
-        r#"{"tool_name":"Bash"}"#,
         r#"{"tool_name":"Bash","tool_input":{}}"#,
+        r#"{"hook_event_name":"New","cwd":1}"#,
     ] {
+        assert_eq!(repo.fact_with_input("guard", unfamiliar).ok().text(), "");
+    }
+    for input in ["", "{", r#"{"tool_input":{"CANARY"#] {
         assert_eq!(
             repo.fact_with_input("guard", input)
                 .exits(2)
                 .says("cannot read the call")
+                .never_says("CANARY")
                 .stdout,
             ""
         );
@@ -208,6 +210,24 @@ fn editing_a_source_warns_of_the_facts_that_rest_on_it() {
     );
     has(&file(&repo, "Write", "src/new.rs"), &["warn:", "tracing"]);
     assert_eq!(file(&repo, "Edit", "README.md"), "");
+    let edit = |old, new| {
+        answer(
+            &repo,
+            "Edit",
+            json!({"file_path": "config.json", "old_string": old, "new_string": new}),
+        )
+    };
+    assert_eq!(edit("\"b\": 2", "\"b\": 5"), "");
+    has(&edit("0.04", "0.05"), &["warn:", "rate = 0.04"]);
+    let write = |text| {
+        answer(
+            &repo,
+            "Write",
+            json!({"file_path": "config.json", "content": text}),
+        )
+    };
+    assert_eq!(write(config("0.04", "b")), "");
+    has(&write("{}".into()), &["warn:", "rate = 0.04"]);
     repo.fact("retire tracing -m done").ok();
     assert_eq!(file(&repo, "Write", "src/new.rs"), "");
 }
@@ -219,7 +239,7 @@ fn the_log_has_rule_time_and_verdict_and_nothing_of_the_call() {
         "python3 -c CANARY",
         "ls CANARY",
         "CANARY 'select reltuples",
-        "git push --no-verify CANARY",
+        "git commit --no-verify CANARY",
     ] {
         assert!(!shell(&repo, command).contains("CANARY"));
     }

@@ -294,6 +294,80 @@ fn under(manager: &str, file: &str, activate: &str) {
     work.fact("doctor")
         .says(&format!("{manager} checks each push"));
     blocks_stale_and_passes_good(&origin, &work);
+    work.sh(&format!(
+        "git worktree add -q ../linked; cd ../linked; {activate}"
+    ))
+    .ok();
+    let linked = work.at("../linked");
+    linked.commit(&[("config.json", &config("0.77", "a"))]);
+    linked.push("origin linked").exits(1).says("FACT-002");
+}
+
+#[test]
+fn husky_is_found_in_a_subfolder() {
+    under_husky_at("web/.husky");
+    under_husky_at("tools/hooks");
+}
+
+fn under_husky_at(folder: &str) {
+    if !crate::support::has_program("husky") {
+        return;
+    }
+    let (origin, work) = team();
+    work.sh(&format!("husky {folder}")).ok();
+    let file = format!("{folder}/pre-push");
+    work.fact("init").ok().says(&format!("Add this to {file},"));
+    work.commit(&[(&file, "git fact hook pre-push \"$@\"\n")]);
+    work.push("").ok();
+    work.fact("doctor").says("husky checks each push");
+    blocks_stale_and_passes_good(&origin, &work);
+}
+
+#[test]
+fn both_hooks_outlive_pre_commit_install() {
+    if !crate::support::has_program("pre-commit") {
+        return;
+    }
+    let (_, work) = team();
+    work.script(".git/hooks/pre-push", "echo mine ran >&2");
+    work.fact("init").ok();
+    work.commit(&[(".pre-commit-config.yaml", "repos: []\n")]);
+    work.sh("pre-commit install -t pre-push").ok();
+    work.fact("doctor")
+        .says("pre-push.legacy checks each push")
+        .never_says("no longer runs");
+    branch_off_stale(&work);
+    work.push("origin cheaper")
+        .exits(1)
+        .says("mine ran")
+        .says("FACT-002");
+    work.sh("pre-commit install -f -t pre-push").ok();
+    work.fact("doctor")
+        .says("pushes are not checked")
+        .says("no longer runs");
+}
+
+#[test]
+fn a_shared_hooks_folder_checks_only_the_clones_that_ask() {
+    let (origin, work) = team();
+    work.script("../hooks/pre-push", "echo mine ran >&2");
+    work.git(&["config", "--global", "core.hooksPath", "~/hooks"]);
+    work.fact("init").ok().says("no other repository");
+    let other = origin.cloned("other", &[]);
+    branch_off_stale(&other);
+    other.push("origin cheaper:theirs").ok().says("mine ran");
+    assert!(!other.read(".git/config").contains("notes"));
+    other.fact("doctor").says("not turned on for this clone");
+    other
+        .sh("git fact init; git fact init --remove")
+        .ok()
+        .says("off for this clone");
+    work.fact("doctor").says("checks each push");
+    branch_off_stale(&work);
+    work.push("origin cheaper")
+        .exits(1)
+        .says("mine ran")
+        .says("FACT-002");
 }
 
 #[test]

@@ -5,6 +5,7 @@ mod team;
 
 mod action;
 mod adherence;
+mod agents;
 mod base;
 mod branches;
 mod corners;
@@ -37,6 +38,7 @@ mod repositories;
 mod scan;
 mod searched;
 mod selectors;
+mod status;
 mod sync;
 mod trust;
 mod verify;

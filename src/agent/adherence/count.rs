@@ -99,7 +99,7 @@ impl Follower<'_> {
         let rule = self.expectation;
         let has = |tag| step.tags.contains(&tag);
         let responds = has(rule.response) && (in_scope || !choices.scoped_response);
-        let triggers = has(rule.trigger) && in_scope && step.day >= rule.since;
+        let triggers = has(rule.trigger) && in_scope && step.day >= rule.since && !step.is_copy;
         let near = |then: usize| Some(now - then).filter(|steps| *steps <= horizon(rule));
         while let Some(&(then, day)) = self.waiting.front()
             && (responds || near(then).is_none())
@@ -227,6 +227,7 @@ mod tests {
                     tags: [tags[random.usize(..tags.len())]].into(),
                     parts: [].into(),
                     in_scope: vec![random.bool()],
+                    is_copy: false,
                 };
                 let steps: Vec<_> = (0..60).map(step).collect();
                 let choices = Choices {

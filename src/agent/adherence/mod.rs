@@ -1,19 +1,24 @@
 //! How often each `expect` of the policy held in agents' transcripts.
 
 mod count;
+mod folders;
 mod rate;
 mod report;
 mod step;
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::Path;
+use std::hash::BuildHasher;
+use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 pub use count::Choices;
+pub use folders::default_folders;
 pub use rate::{MINIMUM_SAMPLE, Rate};
 pub use report::{ActionCount, AdherenceReport, Habit, HabitStatus, Sensitivity};
 
-use super::transcript::{self, Coverage};
+use foldhash::{HashMap, HashSet};
+
+use super::transcript::{self, Coverage, PastCall};
 use crate::Result;
 use crate::error::Context;
 use crate::policy::{Ruleset, Tag};
@@ -27,9 +32,9 @@ const SAMPLE_PATHS: usize = 3;
 
 #[derive(Debug, Clone, Copy)]
 pub struct AdherenceOptions<'a> {
-    pub transcripts: &'a Path,
-    /// What the transcripts' paths are made relative to.
-    pub root: Option<&'a Path>,
+    pub transcripts: &'a [PathBuf],
+    /// What the transcripts' paths are made relative to: the first that holds one.
+    pub roots: &'a [PathBuf],
     pub subagents: bool,
     pub choices: Choices,
     pub views: Views,
@@ -65,36 +70,102 @@ pub fn measure(
     blocks: BTreeMap<String, u64>,
 ) -> Result<AdherenceReport> {
     let mut totals = Totals::default();
-    let folder = options.transcripts;
-    let files = transcript::files(folder, options.subagents, &mut totals.coverage)
-        .context(|| format!("cannot read {}", visible(&folder.to_string_lossy())))
-        .map_err(|error| {
+    let mut files = Vec::new();
+    for folder in options.transcripts {
+        let found = transcript::files(folder, options.subagents, &mut totals.coverage)
+            .context(|| format!("cannot read {}", visible(&folder.to_string_lossy())));
+        files.extend(found.map_err(|error| {
             error.with_help("name the folder of transcripts with --transcripts DIR")
-        })?;
+        })?);
+    }
+    // Of a transcript and its copy, the longer is the one that counts the calls that they share.
+    files.sort_by_cached_key(|file| {
+        (
+            std::cmp::Reverse(file.metadata().map_or(0, |it| it.len())),
+            file.clone(),
+        )
+    });
 
-    let next = AtomicUsize::new(0);
+    // A copy starts with a call of its original. Holding only each file's first id keeps memory small.
+    let mut starts: HashMap<u64, Vec<usize>> = HashMap::default();
+    for (at, id) in in_parallel(&files, |file| transcript::first_id(file))
+        .into_iter()
+        .enumerate()
+    {
+        id.into_iter()
+            .for_each(|id| starts.entry(id).or_default().push(at));
+    }
     let stage = crate::progress::Stage::new("reading transcripts", files.len());
-    let reader = || {
-        let mut totals = Totals::default();
-        while let Some(file) = files.get(next.fetch_add(1, Ordering::Relaxed)) {
-            stage.tick();
-            totals.absorb(read(file, rules, &options));
+    let apart = in_parallel(&files, |file| {
+        stage.tick();
+        let mut copies: Vec<usize> = Vec::new();
+        let totals = read(file, rules, &options, |past| {
+            copies.extend(past.id.and_then(|id| starts.get(&id)).into_iter().flatten());
+            true
+        });
+        (totals, copies)
+    });
+    let (mut apart, copies): (Vec<_>, Vec<_>) = apart.into_iter().unzip();
+    let (alone, related): (Vec<_>, Vec<_>) =
+        families(&copies).into_iter().partition(|it| it.len() == 1);
+    alone
+        .iter()
+        .for_each(|only| totals.absorb(std::mem::take(&mut apart[only[0]])));
+    let together = in_parallel(&related, |family| {
+        let (mut totals, mut seen) = (Totals::default(), HashSet::default());
+        let hasher = foldhash::quality::FixedState::default();
+        for file in family.iter().map(|at| &files[*at]) {
+            totals.absorb(read(file, rules, &options, |past| {
+                past.id
+                    .is_none_or(|id| seen.insert(hasher.hash_one((id, &past.call))))
+            }));
         }
         totals
+    });
+    together
+        .into_iter()
+        .for_each(|family| totals.absorb(family));
+    Ok(report::build(rules, &options, totals, blocks))
+}
+
+/// `work` on each item, in order.
+fn in_parallel<T: Sync, R: Send>(items: &[T], work: impl Fn(&T) -> R + Sync) -> Vec<R> {
+    let next = AtomicUsize::new(0);
+    let reader = || {
+        let places = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
+        Vec::from_iter(places.map_while(|at| Some((at, work(items.get(at)?)))))
     };
     let cores = std::thread::available_parallelism().map_or(1, usize::from);
-    std::thread::scope(|scope| {
-        let count = cores.min(MOST_READERS).min(files.len());
+    let mut results: Vec<_> = std::thread::scope(|scope| {
+        let count = cores.min(MOST_READERS).min(items.len());
         let readers: Vec<_> = (0..count).map(|_| scope.spawn(reader)).collect();
-        for reader in readers {
-            totals.absorb(
-                reader
-                    .join()
-                    .unwrap_or_else(|p| std::panic::resume_unwind(p)),
-            );
-        }
+        let joined = readers.into_iter().map(|reader| reader.join());
+        joined
+            .flat_map(|it| it.unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+            .collect()
     });
-    Ok(report::build(rules, &options, totals, blocks))
+    results.sort_by_key(|(at, _)| *at);
+    results.into_iter().map(|(_, result)| result).collect()
+}
+
+/// The places of the files that share calls, given the copies of each file.
+fn families(copies: &[Vec<usize>]) -> Vec<Vec<usize>> {
+    let mut parents: Vec<usize> = (0..copies.len()).collect();
+    let eldest = |parents: &[usize], mut at: usize| {
+        while parents[at] != at {
+            at = parents[at];
+        }
+        at
+    };
+    for (file, copies) in copies.iter().enumerate() {
+        for copy in copies {
+            let (one, two) = (eldest(&parents, file), eldest(&parents, *copy));
+            parents[one.max(two)] = one.min(two);
+        }
+    }
+    let mut families: BTreeMap<usize, Vec<usize>> = BTreeMap::new();
+    (0..copies.len()).for_each(|at| families.entry(eldest(&parents, at)).or_default().push(at));
+    families.into_values().collect()
 }
 
 impl AdherenceOptions<'_> {
@@ -109,16 +180,27 @@ impl AdherenceOptions<'_> {
     }
 }
 
-fn read(file: &Path, rules: &Ruleset, options: &AdherenceOptions) -> Totals {
+/// A call that `is_new` rejects was counted in another transcript. It can still be a response here.
+fn read(
+    file: &Path,
+    rules: &Ruleset,
+    options: &AdherenceOptions,
+    mut is_new: impl FnMut(&PastCall) -> bool,
+) -> Totals {
     let counter = |choices| Counter::new(rules.expectations(), choices);
     let mut counters: Vec<_> = options.variants().into_iter().map(counter).collect();
     let mut totals = Totals::default();
     let mut steps = Steps::new(rules);
-    totals.coverage = transcript::read(file, options.root, options.subagents, |day, call| {
-        let Some(step) = steps.of(day, call) else {
+    let coverage = transcript::read(file, options.roots, options.subagents, |past| {
+        let (is_new, call) = (is_new(&past), &past.call);
+        if is_new {
+            totals.coverage.count_call(past.day);
+        }
+        let Some(mut step) = steps.of(past.day, call) else {
             return;
         };
-        if options.views.actions {
+        step.is_copy = !is_new;
+        if options.views.actions && is_new {
             for tag in step.tags.iter() {
                 let uses = totals.uses.entry(*tag).or_default();
                 uses.add(1, call.path().map(str::to_owned));
@@ -128,6 +210,7 @@ fn read(file: &Path, rules: &Ruleset, options: &AdherenceOptions) -> Totals {
         let pairs = counters.iter_mut().zip(copies);
         pairs.for_each(|(counter, step)| counter.push(step));
     });
+    totals.coverage += coverage;
     for (variant, counter) in counters.into_iter().enumerate() {
         let tallies = counter.finish().enumerate();
         let keyed = tallies.map(|(rule, tally)| ((variant, rule), tally));

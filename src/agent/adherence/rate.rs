@@ -23,10 +23,10 @@ pub struct Rate {
 }
 
 impl Count {
-    /// A response that was never seen is more likely mistagged than never given: that is no data.
+    /// A response that was never seen is no data in a small sample, where it may just be mistagged.
     pub fn rate(self, response_seen: bool) -> Rate {
         const Z: f64 = 1.959_964;
-        let known = response_seen && self.occasions > 0;
+        let known = response_seen && self.occasions > 0 || self.occasions >= MINIMUM_SAMPLE;
         let n = self.occasions as f64;
         let p = self.followed as f64 / n;
         let centre = p + Z * Z / (2.0 * n);

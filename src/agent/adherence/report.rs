@@ -187,8 +187,8 @@ fn habit(rules: &Ruleset, rule: &Expectation, tallies: &[(Choices, Tally)], view
         rate,
         status: match rule.min {
             _ if rate.occasions == 0 => HabitStatus::NoOccasions,
-            _ if !tally.response_seen => HabitStatus::ResponseNeverSeen,
             Some(min) if rate.is_under(min) => HabitStatus::UnderMin,
+            _ if !tally.response_seen => HabitStatus::ResponseNeverSeen,
             _ => HabitStatus::Measured,
         },
         expects: spelled(rules, rule),

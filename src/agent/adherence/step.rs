@@ -22,6 +22,8 @@ pub(super) struct AgentStep {
     pub parts: Rc<[Vec<Tag>]>,
     /// For each expectation, whether a path of the step lies within its `in`.
     pub in_scope: Vec<bool>,
+    /// Whether another transcript has counted it.
+    pub is_copy: bool,
 }
 
 /// An agent comes back to the same files and commands, so recent calls are tagged only once.
@@ -80,6 +82,7 @@ impl<'a> Steps<'a> {
             tags: tags.into(),
             parts: parts.into(),
             in_scope: in_scope.collect(),
+            is_copy: false,
         })
     }
 }

@@ -1,0 +1,295 @@
+//! One run of an agent: what was stale at its start, and what it has left false at its stop.
+
+use std::fs;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use super::advice::{listed, misleads, placed_advice};
+use crate::Result;
+use crate::digest::Digest;
+use crate::error::Context;
+use crate::repo::{Oid, Repo, Revision};
+use crate::text::{counted, visible};
+use crate::verify::{self, Finding, Notice, Report, Request};
+use crate::workspace::{Purpose, Workspace};
+
+const KEPT_FOR: Duration = Duration::from_secs(30 * 24 * 60 * 60);
+const LINES_AT_THE_START: usize = 6;
+const LINES_AT_THE_STOP: usize = 20;
+
+/// The files that agents load unasked, by name or by folder.
+const INSTRUCTIONS: [&str; 9] = [
+    "AGENTS.md",
+    "AGENTS.override.md",
+    "CLAUDE.md",
+    "GEMINI.md",
+    ".cursorrules",
+    ".claude/rules/",
+    ".cursor/rules/",
+    ".github/copilot-instructions.md",
+    ".github/instructions/",
+];
+
+/// A session's folder, which has a [`Baseline`] for each work tree that the agent has used.
+pub struct Session(PathBuf);
+
+/// A work tree as the agent found it.
+#[derive(Serialize, Deserialize)]
+struct Baseline {
+    root: PathBuf,
+    head: Option<Oid>,
+    /// Of every branch, so that switching to one is not taken for the agent's work.
+    tips: Vec<Oid>,
+    /// Findings that were there at the start, or that the agent has been sent back for.
+    known: Vec<KnownFinding>,
+    was_sent_back: bool,
+}
+
+#[derive(Serialize, Deserialize)]
+struct KnownFinding {
+    key: Digest,
+    quotations: usize,
+}
+
+impl From<&Finding> for KnownFinding {
+    fn from(finding: &Finding) -> Self {
+        let (code, fact) = (
+            finding.rule().code(),
+            finding.fact.as_deref().unwrap_or_default(),
+        );
+        Self {
+            key: Digest::of_parts([
+                code.as_bytes(),
+                fact.as_bytes(),
+                &finding.content_fingerprint.0,
+            ]),
+            quotations: finding.cited_in.len(),
+        }
+    }
+}
+
+impl Session {
+    pub fn new(repo: &Repo, id: Option<&str>) -> Self {
+        let name = Digest::of(id.unwrap_or_default()).hex();
+        Self(repo.state_dir().join("sessions").join(&name[..32]))
+    }
+
+    fn file(&self, repo: &Repo) -> Result<PathBuf> {
+        let name = Digest::of(repo.root()?.as_os_str().as_encoded_bytes()).hex();
+        Ok(self.0.join(&name[..32]))
+    }
+
+    /// What the agent should know before it starts.
+    pub fn start(&self, repo: &Repo, is_mid_turn: bool) -> Result<Option<String>> {
+        let workspace = Workspace::open(repo, Purpose::Advice)?;
+        let report = check(&workspace, repo.head()?)?;
+        if !is_mid_turn || !self.file(repo)?.exists() {
+            // A read-only `.git` must not cost the agent its briefing.
+            let _ = self.record(repo, &report);
+        }
+        Ok(briefing(&report))
+    }
+
+    /// For a work tree that the agent comes to later, or a start that no hook saw.
+    pub fn enter(&self, repo: &Repo) -> Result<()> {
+        if self.file(repo)?.exists() {
+            return Ok(());
+        }
+        fs::create_dir_all(&self.0).context(|| "cannot record the session")?;
+        self.record(
+            repo,
+            &check(&Workspace::open(repo, Purpose::Advice)?, repo.head()?)?,
+        )
+    }
+
+    fn record(&self, repo: &Repo, report: &Report) -> Result<()> {
+        self.forget_old_sessions();
+        let branches = [repo.refs("refs/heads/")?, repo.refs("refs/remotes/")?];
+        let baseline = Baseline {
+            root: repo.root()?.to_owned(),
+            head: report.revision,
+            tips: branches.into_iter().flatten().map(|(_, tip)| tip).collect(),
+            known: report.findings.iter().map(KnownFinding::from).collect(),
+            was_sent_back: false,
+        };
+        baseline.save(&self.file(repo)?)
+    }
+
+    fn forget_old_sessions(&self) {
+        let sessions = self.0.parent().and_then(|all| fs::read_dir(all).ok());
+        for session in sessions.into_iter().flatten().flatten() {
+            let modified = session.metadata().and_then(|it| it.modified());
+            if modified.is_ok_and(|time| time.elapsed().is_ok_and(|age| age > KEPT_FOR)) {
+                let _ = fs::remove_dir_all(session.path());
+            }
+        }
+    }
+
+    /// Why the agent must go on, if it has left something false that it has not been told of.
+    pub fn stop(&self, repo: &Repo, mut was_sent_back: bool) -> Result<Option<String>> {
+        let files = fs::read_dir(&self.0).into_iter().flatten().flatten();
+        let loaded = files.filter_map(|file| Some((Baseline::load(&file.path())?, file.path())));
+        let mut trees: Vec<_> = loaded
+            .filter(|(it, _)| it.root.join(".git").exists())
+            .collect();
+        trees.sort_by(|one, two| one.0.root.cmp(&two.0.root));
+        was_sent_back |= trees.iter().any(|(it, _)| it.was_sent_back);
+        let mut lines = Vec::new();
+        for (baseline, _) in &mut trees {
+            let is_here = baseline.root == repo.root()?;
+            let left = match was_sent_back {
+                true => Vec::new(),
+                false if is_here => baseline.left_false(repo)?,
+                false => baseline.left_false(&Repo::discover(&baseline.root)?)?,
+            };
+            let place = format!("in {}, ", visible(&baseline.root.to_string_lossy()));
+            let place = if is_here { "" } else { &place };
+            lines.extend(
+                left.iter()
+                    .map(|it| format!("{place}{}", placed_advice(it))),
+            );
+            baseline.known.extend(left.iter().map(KnownFinding::from));
+            baseline.was_sent_back = !left.is_empty();
+        }
+        // Only now, so that an error above does not mark a finding as told.
+        trees
+            .iter()
+            .try_for_each(|(baseline, file)| baseline.save(file))?;
+        let heading = format!(
+            "git fact: the changes of this session leave {} false or unverified. Fix what you can, and tell the user of the rest.",
+            counted(lines.len(), "claim")
+        );
+        Ok(listed(&heading, &lines, LINES_AT_THE_STOP))
+    }
+}
+
+impl Baseline {
+    fn load(file: &Path) -> Option<Self> {
+        postcard::from_bytes(&fs::read(file).ok()?).ok()
+    }
+
+    /// Whole or not at all, since an agent may run several hooks at once.
+    fn save(&self, file: &Path) -> Result<()> {
+        let write = || -> Result<(), Box<dyn std::error::Error>> {
+            let folder = file.parent().unwrap_or(file);
+            fs::create_dir_all(folder)?;
+            let mut beside = tempfile::NamedTempFile::new_in(folder)?;
+            beside.write_all(&postcard::to_stdvec(self)?)?;
+            beside.persist(file)?;
+            Ok(())
+        };
+        write().context(|| "cannot record the session")
+    }
+
+    /// The latest commits under `HEAD` that are not the agent's work: it found them, or pulled them.
+    fn bases(&self, repo: &Repo) -> Result<Vec<Oid>> {
+        let Some(head) = repo.head()?.filter(|head| Some(*head) != self.head) else {
+            return Ok(Vec::from_iter(self.head));
+        };
+        let mut others: Vec<Oid> = self.head.iter().chain(&self.tips).copied().collect();
+        let pulled = [
+            repo.current_branch()?,
+            repo.default_branch()?.map(|it| it.name),
+        ];
+        for (name, tip) in repo.refs("refs/remotes/")? {
+            let is_pulled = |branch: &String| name.ends_with(&format!("/{branch}"));
+            if !others.contains(&tip) && pulled.iter().flatten().any(is_pulled) {
+                others.extend(repo.last_fetched(&name)?);
+            }
+        }
+        let mut bases = repo.independent(repo.branch_points(head, &others)?.into_iter())?;
+        // After an amend or a rebase, the commit that the agent found is no longer an ancestor.
+        if let Some(start) = self.head.filter(|start| repo.has(*start))
+            && !repo.is_ancestor(start, head)?
+        {
+            bases.push(start);
+        }
+        Ok(bases)
+    }
+
+    fn left_false(&self, repo: &Repo) -> Result<Vec<Finding>> {
+        let workspace = Workspace::open(repo, Purpose::Advice)?;
+        let introduced = |base| {
+            let mut findings = check(&workspace, base)?.findings;
+            findings.retain(|it| it.introduced != Some(false) && misleads(it));
+            Ok::<_, crate::Error>(findings)
+        };
+        let bases = self.bases(repo)?;
+        let mut left = introduced(bases.first().copied())?;
+        for base in bases.iter().skip(1) {
+            let again: foldhash::HashSet<_> = introduced(Some(*base))?
+                .iter()
+                .map(Finding::identity)
+                .collect();
+            left.retain(|finding| again.contains(&finding.identity()));
+        }
+        let mut known: foldhash::HashMap<Digest, Vec<usize>> = foldhash::HashMap::default();
+        for it in &self.known {
+            known.entry(it.key).or_default().push(it.quotations);
+        }
+        // Each excuses one finding, so that copying a fault is a new one.
+        left.retain(|finding| {
+            let now = KnownFinding::from(finding);
+            let alike = known.entry(now.key).or_default();
+            let excuse = alike.iter().position(|then| *then >= now.quotations);
+            excuse.map(|at| alike.swap_remove(at)).is_none()
+        });
+        Ok(left)
+    }
+}
+
+fn check(workspace: &Workspace, base: Option<Oid>) -> Result<Report> {
+    let request = Request {
+        bases: Vec::from_iter(base),
+        ..Request::new(Revision::Worktree)
+    };
+    let mut report = verify::verify(workspace, &request)?;
+    // Without the ledger every marker names an unknown fact, and the notice says what to do.
+    if workspace.is_unfetched {
+        report
+            .findings
+            .retain(|it| !matches!(it.problem, verify::Problem::UnknownFact { .. }));
+    }
+    Ok(report)
+}
+
+fn is_instructions(path: &str) -> bool {
+    let path = format!("/{path}");
+    INSTRUCTIONS.iter().any(|name| match name.ends_with('/') {
+        true => path.contains(&format!("/{name}")),
+        false => path.ends_with(&format!("/{name}")),
+    })
+}
+
+fn briefing(report: &Report) -> Option<String> {
+    let is_loaded = |finding: &&Finding| {
+        let quoted = finding.cited_in.iter().map(|place| place.path.as_str());
+        quoted.chain(finding.path.as_deref()).any(is_instructions)
+    };
+    let (loaded, others): (Vec<_>, Vec<_>) = report
+        .findings
+        .iter()
+        .filter(|it| misleads(it))
+        .partition(is_loaded);
+    let section = |heading, findings: Vec<&Finding>| {
+        let lines: Vec<_> = findings.into_iter().map(placed_advice).collect();
+        listed(heading, &lines, LINES_AT_THE_START)
+    };
+    let unfetched = report.notices.contains(&Notice::Unfetched);
+    let parts = [
+        unfetched.then(|| format!("git fact: {}", Notice::Unfetched)),
+        section(
+            "git fact: your instruction files hold stale claims. Do not act on these:",
+            loaded,
+        ),
+        section(
+            "git fact: these claims were stale before you started. Do not repeat them:",
+            others,
+        ),
+    ];
+    let parts: Vec<_> = parts.into_iter().flatten().collect();
+    (!parts.is_empty()).then(|| parts.join("\n"))
+}

@@ -1,0 +1,121 @@
+//! `status`: what needs attention in the facts and in the set-up, on one screen.
+
+use jiff::civil::Date;
+use serde::Serialize;
+
+use super::{Diagnosis, Health, examine};
+use crate::repo::Repo;
+use crate::sync::{self, Peer};
+use crate::verify::{self, Finding, Notice, Request, Status, Summary};
+use crate::workspace::{Checkout, Purpose, Workspace};
+use crate::{Result, Str};
+
+const MOST_EXPIRING: usize = 5;
+
+/// Serialised, it is the output of `status --json`. Fields may be added.
+#[derive(Debug, Default, Serialize)]
+pub struct Overview {
+    version: u32,
+    /// `None` where the facts could not be checked, which `setup` then explains.
+    pub summary: Option<Summary>,
+    /// In the work tree, errors first.
+    pub findings: Vec<Finding>,
+    /// The fresh facts that expire soonest.
+    pub expiring: Vec<Expiring>,
+    pub unpublished: Vec<Unpublished>,
+    /// The checks of `doctor` that fail.
+    pub setup: Vec<Diagnosis>,
+    pub notices: Vec<Notice>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Expiring {
+    pub id: Str,
+    pub value: Str,
+    pub fresh_through: Date,
+    pub days_left: i64,
+    pub verified_by: Str,
+    pub verified_on: Date,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Unpublished {
+    pub remote: String,
+    pub entries: usize,
+    pub facts: Vec<Str>,
+}
+
+pub fn overview(repo: &Repo) -> Overview {
+    let mut overview = Overview {
+        version: 1,
+        setup: examine(repo),
+        ..Overview::default()
+    };
+    // What is unpublished has a part of its own.
+    (overview.setup).retain(|check| check.health != Health::Ok && check.name != "published");
+    let results = [overview.check_facts(repo), overview.check_remotes(repo)];
+    for error in results.into_iter().filter_map(Result::err) {
+        if overview
+            .setup
+            .iter()
+            .all(|check| check.message != error.message())
+        {
+            overview.setup.push(Diagnosis::error("facts", error));
+        }
+    }
+    overview
+}
+
+impl Overview {
+    fn check_facts(&mut self, repo: &Repo) -> Result<()> {
+        let workspace = Workspace::open(repo, Purpose::Verdict)?;
+        let request = Request {
+            bases: Vec::from_iter(Checkout::read(repo)?.start),
+            ..Request::new(repo.current())
+        };
+        let report = verify::verify(&workspace, &request)?;
+        (self.summary, self.findings, self.notices) =
+            (Some(report.summary), report.findings, report.notices);
+        self.findings.sort_by_key(|finding| finding.severity);
+        self.expiring = verify::checking(&workspace, &request, |verifier| {
+            let facts = verifier.live(&Vec::from_iter(verifier.view.ledger.facts()))?;
+            let fresh = facts
+                .into_iter()
+                .filter(|it| it.status == Status::Fresh && it.retired.is_none());
+            let expiring = fresh.filter_map(|fact| {
+                let fresh_through = fact.fresh_through()?;
+                Some(Expiring {
+                    id: fact.name().into(),
+                    value: fact.value.clone(),
+                    fresh_through,
+                    days_left: fresh_through.duration_since(request.today).as_hours() / 24,
+                    verified_by: fact.claim.entry.author().into(),
+                    verified_on: fact.claim.verified_on(),
+                })
+            });
+            Ok(expiring.collect())
+        })?;
+        self.expiring.sort_by_key(|fact| fact.fresh_through);
+        self.expiring.truncate(MOST_EXPIRING);
+        Ok(())
+    }
+
+    fn check_remotes(&mut self, repo: &Repo) -> Result<()> {
+        for remote in sync::synced_remotes(repo)? {
+            let entries = sync::unpublished(repo, &Peer::remote(&remote))?;
+            let mut facts: Vec<Str> = entries
+                .iter()
+                .map(|it| it.name.trim_start_matches(':').into())
+                .collect();
+            facts.dedup();
+            if !entries.is_empty() {
+                self.unpublished.push(Unpublished {
+                    remote,
+                    entries: entries.len(),
+                    facts,
+                });
+            }
+        }
+        Ok(())
+    }
+}
