@@ -46,6 +46,12 @@ fn fingerprint(text: &str) -> Str {
     Digest::of_parts(words(text).chain([has_number])).short()
 }
 
+/// Whether `counts` had one of `key` left.
+fn take_one(counts: &mut HashMap<&str, usize>, key: &str) -> bool {
+    let left = counts.get_mut(key).filter(|count| **count > 0);
+    left.map(|count| *count -= 1).is_some()
+}
+
 fn has_digit(text: &str) -> bool {
     text.contains(|c: char| c.is_ascii_digit())
 }
@@ -197,6 +203,32 @@ impl Page {
         Some(self.passage(at, passage.figures.clone()))
     }
 
+    /// The fingerprints of the lines that `old` lacked, but for those whose numbers are all in spans.
+    pub fn gained_since(&self, old: &Page) -> HashSet<Str> {
+        let mut known: HashMap<&str, usize> = HashMap::default();
+        old.lines
+            .iter()
+            .for_each(|line| *known.entry(&line.unguarded).or_default() += 1);
+        let is_new = |line: &&PageLine| !take_one(&mut known, &line.unguarded);
+        let new = self.lines.iter().filter(is_new);
+        new.filter(|line| has_digit(&line.unguarded) || !has_digit(&line.text))
+            .map(|line| fingerprint(&line.text))
+            .collect()
+    }
+
+    /// The marked passages that `other` lacks, repeats counted.
+    pub fn marked_beyond(&self, other: &Page) -> Vec<&Passage> {
+        let mut known: HashMap<&str, usize> = HashMap::default();
+        other
+            .marked
+            .iter()
+            .for_each(|it| *known.entry(&it.fingerprint).or_default() += 1);
+        self.marked
+            .iter()
+            .filter(|it| !take_one(&mut known, &it.fingerprint))
+            .collect()
+    }
+
     /// Whether `passage` is here, marked or not.
     pub fn has(&self, passage: &Passage) -> bool {
         self.lines
@@ -222,13 +254,7 @@ impl Page {
             *known.entry(&line.unguarded).or_default() +=
                 usize::from(!line.has_own_marker || line.unguarded != line.text);
         }
-        let is_new = |at: &usize| match known.get_mut(self.lines[*at].unguarded.as_str()) {
-            Some(count @ 1..) => {
-                *count -= 1;
-                false
-            }
-            _ => true,
-        };
+        let is_new = |at: &usize| !take_one(&mut known, &self.lines[*at].unguarded);
         let new: Vec<usize> = (0..self.lines.len()).filter(is_new).collect();
         let first = |test: &dyn Fn(usize, &PageLine) -> bool| {
             new.iter().copied().find(|at| test(*at, &self.lines[*at]))

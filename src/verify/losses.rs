@@ -1,17 +1,15 @@
 //! Follows each citation that is no longer where the ledger has it, to where it went or ended.
 
-use std::rc::Rc;
-
 use foldhash::{HashMap, HashSet};
 
 use super::inquiry::Inquiry;
+use super::moves::{Moves, Whereabouts};
 use super::past::{Edge, Question};
-use super::rename;
 use super::resolve::{Cited, Evidence, Sighting};
 use crate::ledger::{Claim, Entry, Op, Scope, Trace};
 use crate::marker::Passage;
 use crate::repo::{Oid, Snapshot};
-use crate::{Result, Str, filetype};
+use crate::{Result, Str};
 
 /// A citation that ended with nobody's saying so.
 #[derive(Debug, Clone)]
@@ -54,29 +52,12 @@ impl Fate {
     }
 }
 
-enum Whereabouts {
-    /// In a document that then had this many markers.
-    Marked(Str, usize),
-    /// With whether a revert left it so.
-    Unmarked(Str, Passage, bool),
-    Gone(Str),
-}
-
-/// The fact's passages that one change put into documents.
-#[derive(Default)]
-struct Gains {
-    by_fingerprint: HashMap<Str, (Str, usize)>,
-    any: Option<(Str, usize)>,
-    /// The documents that it changed.
-    docs: Vec<Str>,
-}
-
 pub struct Tracker<'t, 'a> {
     inquiry: &'t Inquiry<'a>,
     /// The fact's value, as far as it is known yet.
     values: Vec<&'t str>,
     counts: HashMap<&'a str, usize>,
-    gains: HashMap<Edge, Rc<Gains>>,
+    moves: Moves<'t, 'a>,
     /// The entries that may have ended the citation in hand.
     endings: Vec<&'a Entry>,
     was_cited: bool,
@@ -117,7 +98,7 @@ impl<'t, 'a> Tracker<'t, 'a> {
             counts: by_doc
                 .map(|same| (same[0].doc.path.as_str(), same.len()))
                 .collect(),
-            gains: HashMap::default(),
+            moves: Moves::new(inquiry),
             endings: Vec::new(),
             was_cited: false,
             places: HashSet::default(),
@@ -218,13 +199,11 @@ impl<'t, 'a> Tracker<'t, 'a> {
             .attestations()
             .rfind(|claim| claim.recited.iter().any(|again| again == doc));
         if self.find_endings(doc, recited.map_or(0, |claim| claim.place)) {
-            for next in self.markers_lost(
-                Edge {
-                    before: base,
-                    after: None,
-                },
-                doc,
-            )? {
+            let edge = Edge {
+                before: base,
+                after: None,
+            };
+            for next in self.moves.markers_lost(edge, doc, &self.values)? {
                 self.follow(doc, next, Some(base))?;
             }
         }
@@ -293,7 +272,7 @@ impl<'t, 'a> Tracker<'t, 'a> {
                             break;
                         };
                         count = inquiry.count(&past.at(edge.before)?, &doc)?;
-                        waiting.extend(self.markers_lost(edge, &doc)?);
+                        waiting.extend(self.moves.markers_lost(edge, &doc, &self.values)?);
                     }
                 }
                 Whereabouts::Unmarked(doc, passage, is_revert) => {
@@ -330,7 +309,7 @@ impl<'t, 'a> Tracker<'t, 'a> {
                         seen.insert((*edge, doc.clone(), Some(passage.fingerprint.clone())))
                     };
                     waiting.push(match inquiry.edge(answer).filter(is_new) {
-                        Some(edge) => match self.next(edge, &doc, &passage)? {
+                        Some(edge) => match self.moves.next(edge, &doc, &passage)? {
                             Whereabouts::Unmarked(doc, passage, _) => {
                                 Whereabouts::Unmarked(doc, passage, is_revert)
                             }
@@ -394,159 +373,20 @@ impl<'t, 'a> Tracker<'t, 'a> {
             after: None,
         };
         let figures = [&self.values[..], &[claim.get().value.as_str()]].concat();
-        for path in &self.gains(edge)?.docs {
-            let [then, now] = past.across(edge, |then, now| {
-                Ok([
-                    inquiry.page(then, path, &[])?,
-                    inquiry.page(now, path, &self.values)?,
-                ])
-            })?;
-            for fingerprint in claim
-                .new_passages
-                .iter()
-                .filter(|it| then.unmarked(it, &[]).is_none())
-            {
-                if let Some(passage) = now.recognise(fingerprint, &figures, path == doc) {
-                    self.follow(
-                        doc,
-                        Whereabouts::Unmarked(path.clone(), passage, false),
-                        since,
-                    )?;
+        let then = past.at(fork)?;
+        for fingerprint in &claim.new_passages {
+            for path in inquiry.view.docs_that_gained(edge, fingerprint)? {
+                let now = inquiry.page(inquiry.view.snapshot, &path, &self.values)?;
+                if let Some(passage) = now.recognise(fingerprint, &figures, path == doc)
+                    && inquiry
+                        .page(&then, &path, &[])?
+                        .unmarked(fingerprint, &[])
+                        .is_none()
+                {
+                    self.follow(doc, Whereabouts::Unmarked(path, passage, false), since)?;
                 }
             }
         }
         Ok(())
     }
-
-    /// Where each passage went whose marker `edge` took out of `doc`.
-    fn markers_lost(&mut self, edge: Edge, doc: &str) -> Result<Vec<Whereabouts>> {
-        let (inquiry, past) = (self.inquiry, &self.inquiry.view.past);
-        let page = |snapshot: &Snapshot| inquiry.page(snapshot, doc, &self.values);
-        let (old, new) = past.across(edge, |before, after| Ok((page(before)?, page(after)?)))?;
-        let mut lost = Vec::new();
-        for passage in without(&old.marked, &new.marked) {
-            lost.push(match self.next(edge, doc, passage)? {
-                Whereabouts::Unmarked(now, stayed, _) => {
-                    let is_revert =
-                        stayed.fingerprint == passage.fingerprint && past.is_revert(edge, doc)?;
-                    Whereabouts::Unmarked(now, stayed, is_revert)
-                }
-                other => other,
-            });
-        }
-        Ok(lost)
-    }
-
-    /// Where `edge` took a passage of `doc`.
-    fn next(&mut self, edge: Edge, doc: &str, passage: &Passage) -> Result<Whereabouts> {
-        let (inquiry, gains) = (self.inquiry, self.gains(edge)?);
-        let past = &inquiry.view.past;
-        past.across(edge, |before, after| {
-            let (old, marked) = (
-                inquiry.page(before, doc, &[])?,
-                |(doc, count): &(Str, usize)| Whereabouts::Marked(doc.clone(), *count),
-            );
-            let renamed = match before
-                .get(doc)?
-                .filter(|_| matches!(after.get(doc), Ok(None)))
-            {
-                Some(node) => rename::new_path(inquiry.view, edge, doc, node)?,
-                None => None,
-            };
-            let own = renamed.as_deref().unwrap_or(doc);
-            let new = inquiry.page(after, own, &[])?;
-            // A page that was renamed with its markers has lost none.
-            if renamed.is_some() && new.marked.len() >= old.marked.len().max(1) {
-                return Ok(Whereabouts::Marked(own.into(), new.marked.len()));
-            }
-            if let Some(stayed) = new.remains(&old, passage, true) {
-                return Ok(Whereabouts::Unmarked(own.into(), stayed, false));
-            }
-            if let Some(first) = gains.by_fingerprint.get(&passage.fingerprint) {
-                return Ok(marked(first));
-            }
-            let is_deleted = after.get(own)?.is_none();
-            for other in gains.docs.iter().filter(|other| *other != own) {
-                let (old, new) = (
-                    inquiry.page(before, other, &[])?,
-                    inquiry.page(after, other, &[])?,
-                );
-                // A short page that was moved and reworded at once is too unlike itself to be a rename.
-                let is_new_page = is_deleted && before.get(other)?.is_none();
-                let reworded = || new.reworded(passage).filter(|_| is_new_page);
-                if let Some(stayed) = new.remains(&old, passage, false).or_else(reworded) {
-                    return Ok(Whereabouts::Unmarked(other.clone(), stayed, false));
-                }
-            }
-            Ok(gains
-                .any
-                .as_ref()
-                .map_or_else(|| Whereabouts::Gone(own.into()), marked))
-        })
-    }
-
-    fn gains(&mut self, edge: Edge) -> Result<Rc<Gains>> {
-        if let Some(known) = self.gains.get(&edge) {
-            return Ok(known.clone());
-        }
-        let (inquiry, mut gains) = (self.inquiry, Gains::default());
-        let past = &inquiry.view.past;
-        past.across(edge, |before, after| {
-            for change in past
-                .changes(edge)?
-                .iter()
-                .filter(|change| change.after.is_some())
-            {
-                let path = &change.path;
-                if !filetype::is_document(path) && !self.counts.contains_key(path.as_str()) {
-                    continue;
-                }
-                gains.docs.push(path.clone());
-                let count = inquiry.count(after, path)?;
-                if count == 0 {
-                    continue;
-                }
-                let (old, new) = (
-                    inquiry.page(before, path, &[])?,
-                    inquiry.page(after, path, &[])?,
-                );
-                for passage in without(&new.marked, &old.marked) {
-                    gains
-                        .by_fingerprint
-                        .entry(passage.fingerprint.clone())
-                        .or_insert((path.clone(), count));
-                }
-                if count > old.marked.len() {
-                    gains.any.get_or_insert((path.clone(), count));
-                }
-            }
-            // One new marker stands for one that was lost.
-            let (mut had, mut has) = (0, 0);
-            for change in past.changes(edge)?.iter().filter(|_| gains.any.is_some()) {
-                if filetype::is_document(&change.path) {
-                    had += inquiry.count(before, &change.path)?;
-                    has += inquiry.count(after, &change.path)?;
-                }
-            }
-            gains.any.take_if(|_| has < had);
-            Ok(())
-        })?;
-        Ok(self.gains.entry(edge).or_insert(gains.into()).clone())
-    }
-}
-
-/// Those of `passages` that `others` lack, repeats counted.
-fn without<'p>(passages: &'p [Passage], others: &[Passage]) -> Vec<&'p Passage> {
-    let mut left: HashMap<&str, usize> = HashMap::default();
-    others
-        .iter()
-        .for_each(|it| *left.entry(&it.fingerprint).or_default() += 1);
-    let is_own = |it: &&Passage| match left.get_mut(it.fingerprint.as_str()) {
-        Some(count @ 1..) => {
-            *count -= 1;
-            false
-        }
-        _ => true,
-    };
-    passages.iter().filter(is_own).collect()
 }

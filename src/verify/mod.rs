@@ -11,6 +11,7 @@ mod finding;
 mod inquiry;
 mod losses;
 mod memo;
+mod moves;
 mod order;
 mod past;
 mod rename;
@@ -112,6 +113,7 @@ pub struct View<'a> {
     pub sources: sources::Sources<'a>,
     past: past::Past<'a>,
     additions: Mutex<HashMap<past::Edge, Arc<rename::Added>>>,
+    changed_docs: moves::ChangedDocs,
     renames: memo::Memo<'a, Option<Str>>,
     branch: OnceLock<Option<String>>,
 }
@@ -134,6 +136,7 @@ impl<'a> View<'a> {
             sources: sources::Sources::new(repo, ledger),
             past: past::Past::new(snapshot),
             additions: Mutex::default(),
+            changed_docs: moves::ChangedDocs::default(),
             renames: memo::Memo::new(repo, "renames"),
             branch: OnceLock::new(),
         })

@@ -53,7 +53,7 @@ impl<'q> Question<'q> {
 }
 
 pub type Test<'t> = &'t dyn Fn(&Snapshot) -> Result<bool>;
-type Shared<K, V> = Mutex<HashMap<K, V>>;
+pub type Shared<K, V> = Mutex<HashMap<K, V>>;
 
 pub struct Past<'a> {
     repo: &'a Repo,
