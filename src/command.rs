@@ -16,6 +16,10 @@ pub enum Command {
         selector: String,
         used_in: Vec<Str>,
     },
+    /// The command that was refused, with other arguments.
+    Again {
+        arguments: Vec<Str>,
+    },
     Cite {
         fact: Str,
         doc: Str,
@@ -25,13 +29,13 @@ pub enum Command {
         fact: Str,
         doc: Str,
     },
-    /// `cite` with a flag that says what to wrap.
+    /// `cite` with flags that say what to cite.
     CiteWith {
         fact: Str,
         doc: Str,
         line: Option<u32>,
         replace: Option<Str>,
-        flag: Option<CiteFlag>,
+        flags: Vec<CiteFlag>,
     },
     CiteRemove {
         fact: Str,
@@ -109,9 +113,12 @@ pub enum Setting {
     Value,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq)]
 pub enum CiteFlag {
     All,
+    Key(Str),
+    NoMarker,
+    Within(u8),
     /// With no line, the user fills one in.
     Open,
 }

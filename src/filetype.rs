@@ -296,6 +296,28 @@ impl CommentStyle {
     }
 }
 
+/// Whether `path` is in the copy that a site generator keeps of an earlier release's pages.
+pub fn is_frozen(path: &str) -> bool {
+    path.contains("versioned_docs/")
+        || path.contains("docusaurus-plugin-content-docs") && path.contains("/version-")
+}
+
+/// Whether the file at `path` tells what used to be true: a frozen copy, or a changelog.
+pub fn is_history(path: &str) -> bool {
+    let name = path.rsplit('/').next().unwrap_or(path).to_ascii_lowercase();
+    let stem = name.split('.').next().unwrap_or_default();
+    is_frozen(path)
+        || [
+            "changelog",
+            "changes",
+            "history",
+            "news",
+            "release-notes",
+            "release_notes",
+        ]
+        .contains(&stem)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

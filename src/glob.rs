@@ -34,3 +34,8 @@ pub fn folder(glob: &str) -> &str {
     let literal = &glob[..glob.find(SPECIAL).unwrap_or(glob.len())];
     literal.rsplit_once('/').map_or("", |(folder, _)| folder)
 }
+
+/// The file that `path` names, or if it is a glob, the directory that holds every match.
+pub fn scope(path: &str) -> &str {
+    if is_glob(path) { folder(path) } else { path }
+}

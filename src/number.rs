@@ -27,6 +27,12 @@ fn ten_to(power: u32) -> BigInt {
     Pow::pow(BigInt::from(10), power)
 }
 
+/// What the last of so many places counts.
+fn unit(places: i16) -> BigRational {
+    let unit = BigRational::from(ten_to(places.unsigned_abs().into()));
+    if places < 0 { unit } else { unit.recip() }
+}
+
 impl Number {
     /// Reads a decimal as configs spell them: `-3`, `0.04`, `.5`, `1e-3`, `10_000`.
     pub fn parse(text: &str) -> Option<Self> {
@@ -106,9 +112,19 @@ impl Number {
     /// Halves round away from zero. Negative places round to tens, hundreds and so on.
     #[must_use]
     pub fn rounded(&self, places: i16) -> Self {
-        let unit = BigRational::from(ten_to(places.unsigned_abs().into()));
-        let unit = if places < 0 { unit } else { unit.recip() };
+        let unit = unit(places);
         Self((&self.0 / &unit).round() * unit)
+    }
+
+    /// The greatest number with so many places that is not above this one.
+    #[must_use]
+    pub fn rounded_down(&self, places: i16) -> Self {
+        let unit = unit(places);
+        Self((&self.0 / &unit).floor() * unit)
+    }
+
+    pub fn whole(number: u64) -> Self {
+        Self(BigInt::from(number).into())
     }
 
     /// The number rounded to, and written with, exactly `places` places.

@@ -1,6 +1,6 @@
 use git_fact::{Error, Result, record, sync};
 
-use super::flags::Declaration;
+use super::flags::{Declaration, as_one_command};
 use super::{Exit, output, written};
 
 /// Declare a fact
@@ -33,7 +33,12 @@ pub fn run(args: Args) -> Result<Exit> {
             args.name.unwrap_or_default(),
             args.declaration.spec(repo, args.value)?,
         );
-        written::print(&record::add(repo, &name, &spec, &runner)?)?;
+        let done =
+            record::add(repo, &name, &spec, &runner).map_err(|why| as_one_command(repo, why))?;
+        written::print(&done)?;
+        if done.entries.is_empty() && done.edits.is_empty() {
+            output::line("nothing to change: the fact and its citations are there already")?;
+        }
         return Ok(Exit::Clean);
     };
     if args.value.is_some() {

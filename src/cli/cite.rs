@@ -1,40 +1,30 @@
-use git_fact::marker::Placement;
-use git_fact::record::{self, Cite};
+use git_fact::record;
 use git_fact::{Result, Str};
 
-use super::flags::{Everywhere, Note};
+use super::flags::{Citing, Everywhere, Note};
 use super::{Exit, output, written};
 
-/// Mark where a document quotes a fact
+/// Tie a fact to the place where a document quotes it
 ///
-/// Accepts a marker that is there, or wraps the value's one occurrence without changing how the page
-/// renders. With none or several, it shows what to type.
+/// Finds the value in any usual spelling. In ordinary Markdown text it gets a marker, and anywhere else
+/// the ledger keeps the text around it. With no such place or several, it shows what to type.
 #[derive(clap::Args)]
 pub struct Args {
     /// The fact
     name: String,
-    /// The documents, each perhaps with the line to mark
+    /// The documents, each perhaps with the line to cite
     #[arg(value_name = "DOC[:LINE]", required = true)]
     docs: Vec<String>,
-    /// Wrap every occurrence
-    #[arg(long, conflicts_with_all = ["open", "action"])]
-    all: bool,
-    /// Add an open marker, for prose that rests on the fact without spelling it
-    #[arg(long, conflicts_with_all = ["replace", "action"])]
-    open: bool,
-    /// The document is out of date and says OLD: wrap that, and write the value in its place
-    #[arg(
-        long,
-        value_name = "OLD",
-        allow_hyphen_values = true,
-        conflicts_with = "action"
-    )]
-    replace: Option<String>,
+    #[command(flatten)]
+    citing: Citing,
+    /// Cite the value of this key in JSON, YAML, TOML or front matter
+    #[arg(long, short, conflicts_with_all = ["open", "template", "action"])]
+    key: Option<Str>,
     /// You have read the prose against the value: stamp its open markers
-    #[arg(long, group = "action")]
+    #[arg(long, group = "action", conflicts_with = "citing")]
     confirm: bool,
     /// End the citation, and take the markers out
-    #[arg(long, group = "action")]
+    #[arg(long, group = "action", conflicts_with = "citing")]
     remove: bool,
     #[command(flatten)]
     note: Note,
@@ -49,25 +39,7 @@ pub fn run(args: Args) -> Result<Exit> {
             git_fact::Error::new("--everywhere goes only with --remove").with_help("leave it out")
         );
     }
-    let mut cites = Vec::new();
-    for typed in &args.docs {
-        let with_line = typed
-            .rsplit_once(':')
-            .and_then(|(path, line)| Some((path, line.parse().ok()?)));
-        let with_line = with_line.filter(|_| !std::path::Path::new(typed).exists());
-        let (path, line) =
-            with_line.map_or((typed.as_str(), None), |(path, line)| (path, Some(line)));
-        let placement = Placement {
-            line,
-            all: args.all,
-            open: args.open,
-            replace: args.replace.as_deref(),
-        };
-        cites.push(Cite {
-            doc: repo.stored_path(path)?,
-            placement,
-        });
-    }
+    let cites = args.citing.cites(repo, &args.docs, args.key)?;
     let (name, note) = (args.name.as_str(), args.note.text.as_deref());
     let docs: Vec<Str> = cites.iter().map(|cite| cite.doc.clone()).collect();
     let done = if args.remove {
@@ -79,7 +51,7 @@ pub fn run(args: Args) -> Result<Exit> {
     };
     written::print(&done)?;
     if done.entries.is_empty() && done.edits.is_empty() {
-        output::line("nothing to change: the markers are there already")?;
+        output::line("nothing to change: the citations are there already")?;
     }
     Ok(Exit::Clean)
 }

@@ -1,14 +1,15 @@
 //! Flags that several commands share.
 
-use std::path::PathBuf;
 use std::time::Duration;
 
-use git_fact::record::{self, Reason, Spec, ttl};
+use git_fact::command::{CiteFlag, Command};
+use git_fact::marker::{self, Placement};
+use git_fact::record::{self, Cite, Reason, Spec, ttl};
 use git_fact::repo::{Repo, Revision};
 use git_fact::select::Selector;
 use git_fact::text::brief;
 use git_fact::verify::Request;
-use git_fact::{Error, Result};
+use git_fact::{Error, Result, Str};
 
 /// How a fact is declared.
 #[derive(clap::Args)]
@@ -48,9 +49,11 @@ pub struct Declaration {
     /// How long it stays fresh: 90, 90d, 12w, 6mo, 1y, or none [external sources: 30d]
     #[arg(long, value_name = "DAYS")]
     ttl: Option<String>,
-    /// A document that quotes the value, which gets a marker unless it has one (repeatable)
-    #[arg(long, value_name = "DOC")]
-    used_in: Vec<PathBuf>,
+    /// A document that quotes the value, to be cited as `cite` does (repeatable)
+    #[arg(long, value_name = "DOC[:LINE]")]
+    used_in: Vec<String>,
+    #[command(flatten)]
+    citing: Citing,
     /// A fact that this figure was worked out from (repeatable)
     #[arg(long, value_name = "NAME")]
     depends_on: Vec<String>,
@@ -98,17 +101,142 @@ impl Declaration {
             ttl_days: self.ttl.as_ref().map(days).transpose()?,
             method: self.method.clone(),
             run: self.run.clone(),
-            used_in: self
-                .used_in
-                .iter()
-                .map(|doc| repo.stored_path(doc))
-                .collect::<Result<_>>()?,
+            used_in: self.citing.cites(repo, &self.used_in, None)?,
             depends_on: (!self.depends_on.is_empty()).then(|| self.depends_on.clone()),
             estimate: self.estimate.then_some(true),
             reason: Reason::noting(self.note.text.as_deref()),
             force: self.force,
         })
     }
+}
+
+/// What to cite in a document, and how.
+#[derive(clap::Args)]
+#[group(id = "citing")]
+pub struct Citing {
+    /// Cite every occurrence
+    #[arg(long, conflicts_with = "open")]
+    all: bool,
+    /// Add an open marker, for prose that rests on the fact without spelling it
+    #[arg(long, conflicts_with_all = ["replace", "no_marker", "template", "within"])]
+    open: bool,
+    /// The document is out of date and says OLD: cite that, and write the value in its place
+    #[arg(long, value_name = "OLD", allow_hyphen_values = true)]
+    replace: Option<Str>,
+    /// Keep the text around the value in the ledger, and edit nothing
+    #[arg(long)]
+    no_marker: bool,
+    /// Cite each place that this matches, now or later, as in 'widget:v{}'; DOC may be a quoted glob
+    #[arg(
+        long = "match",
+        value_name = "TEMPLATE",
+        allow_hyphen_values = true,
+        conflicts_with = "replace"
+    )]
+    template: Option<Str>,
+    /// The figure is rough, and may be this far from the value, as in 20%
+    #[arg(long, value_name = "PERCENT")]
+    within: Option<String>,
+}
+
+impl Citing {
+    /// `docs` are as typed, each perhaps with a line.
+    pub fn cites(&self, repo: &Repo, docs: &[String], key: Option<Str>) -> Result<Vec<Cite>> {
+        let within = |typed: &String| {
+            marker::percentage(typed).ok_or_else(|| {
+                Error::new(format!("\"{}\" is not a tolerance", brief(typed)))
+                    .with_help("write a percentage from 1% to 99%")
+            })
+        };
+        let placement = Placement {
+            line: None,
+            all: self.all,
+            open: self.open,
+            replace: self.replace.clone(),
+            no_marker: self.no_marker,
+            template: self.template.clone(),
+            key,
+            within: self.within.as_ref().map(within).transpose()?,
+        };
+        if docs.is_empty() && placement != Placement::default() {
+            return Err(Error::new("there is no document to cite the fact in")
+                .with_help("add --used-in DOC"));
+        }
+        let cite = |typed: &String| {
+            let (path, line) = with_line(typed);
+            Ok(Cite {
+                doc: repo.stored_path(path)?,
+                placement: Placement {
+                    line,
+                    ..placement.clone()
+                },
+            })
+        };
+        docs.iter().map(cite).collect()
+    }
+}
+
+fn with_line(typed: &str) -> (&str, Option<u32>) {
+    let split = typed
+        .rsplit_once(':')
+        .and_then(|(path, line)| Some((path, Some(line.parse().ok()?))));
+    split
+        .filter(|_| !std::path::Path::new(typed).exists())
+        .unwrap_or((typed, None))
+}
+
+/// A refused `add` or `edit` has written nothing, so each way out that is a `cite` becomes the
+/// same command again, with that citation.
+pub fn as_one_command(repo: &Repo, why: Error) -> Error {
+    let typed: Vec<Str> = std::env::args_os()
+        .skip(1)
+        .map(|it| it.to_string_lossy().into())
+        .collect();
+    let mut ways = why.help().to_vec();
+    for way in &mut ways {
+        let Some(Command::CiteWith {
+            doc,
+            line,
+            replace,
+            flags,
+            ..
+        }) = way.command.clone()
+        else {
+            continue;
+        };
+        let place = match line {
+            Some(line) => format!("{doc}:{line}"),
+            None if flags.contains(&CiteFlag::Open) => format!("{doc}:LINE"),
+            None => doc.to_string(),
+        };
+        let is_it = |typed: &str| {
+            repo.stored_path(with_line(typed).0).ok() == repo.stored_path(doc.as_str()).ok()
+        };
+        let mut arguments = typed.clone();
+        for at in 1..typed.len() {
+            match typed[at].strip_prefix("--used-in=") {
+                Some(given) if is_it(given) => arguments[at] = format!("--used-in={place}").into(),
+                None if typed[at - 1] == "--used-in" && is_it(&typed[at]) => {
+                    arguments[at] = place.as_str().into()
+                }
+                _ => {}
+            }
+        }
+        let lacks = |flag: &Str| !typed.iter().any(|it| it.split('=').next() == Some(flag));
+        let switches = [(CiteFlag::All, "--all"), (CiteFlag::Open, "--open")].into_iter();
+        let switches = switches
+            .filter(|(flag, _)| flags.contains(flag))
+            .map(|(_, name)| Str::from(name));
+        arguments.extend(switches.filter(lacks));
+        arguments.extend(
+            replace
+                .filter(|_| lacks(&"--replace".into()))
+                .into_iter()
+                .flat_map(|old| ["--replace".into(), old]),
+        );
+        way.command = Some(Command::Again { arguments });
+    }
+    why.with_ways(ways)
 }
 
 fn parse_lines(typed: &str) -> Result<Selector> {

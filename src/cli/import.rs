@@ -6,13 +6,13 @@ use git_fact::{Result, record};
 use super::flags::{Everywhere, Note};
 use super::{Exit, output, written};
 
-/// Declare many facts at once, from JSON Lines or CASP's facts.json
+/// Declare many facts at once, from JSON Lines, a JSON array or CASP's facts.json
 ///
 /// All or nothing, in one commit; it edits no document and runs no command, and importing a file again
 /// changes nothing. An item with verified_at is kept as it is, stale or not; one without is read now.
 ///
 /// Fields: id, value, source or expr; key, pattern (with first), lines or symbol; method, run, estimate,
-/// ttl_days, used_in, depends_on, note; and what `export` adds: verified_at, basis, source_hash, watched,
+/// ttl_days, used_in, anchors, depends_on, note; and what `export` adds: verified_at, basis, source_hash, watched,
 /// target, inputs. Paths start at the root of the repository.
 #[derive(clap::Args)]
 pub struct Args {

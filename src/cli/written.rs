@@ -2,6 +2,7 @@
 
 use git_fact::Result;
 use git_fact::ledger::{Action, Entry, Op, Source};
+use git_fact::marker::{Obstacle, Placed};
 use git_fact::record::{Attention, Written};
 use git_fact::report;
 use git_fact::text::{brief, counted, visible};
@@ -43,8 +44,44 @@ pub fn entry(entry: &Entry) -> String {
     format!(
         "{} {STRONG}{name}{STRONG:#} = {} {FAINT}({how}{estimate}{until}){FAINT:#}",
         it.action.past_tense(),
-        brief(&it.value)
+        figure(&it.value)
     )
+}
+
+fn figure(value: &str) -> String {
+    match value.lines().count() {
+        count @ 2.. => counted(count, "line"),
+        _ => brief(value).into_owned(),
+    }
+}
+
+/// What the diff does not show of new citations: those with no marker, and which spelling each took.
+fn citations(placed: &[Placed]) -> String {
+    const MOST: usize = 20;
+    let told = placed
+        .iter()
+        .filter(|it| it.obstacle.is_some() || it.options != Default::default());
+    let lines = told.clone().take(MOST).map(|it| {
+        let options = Some(it.options.to_string()).filter(|it| !it.is_empty());
+        let options = options
+            .map(|options| format!(" ({options})"))
+            .unwrap_or_default();
+        let how = match it.obstacle {
+            None => String::new(),
+            Some(Obstacle::Asked) => " with no marker".to_owned(),
+            Some(why) => format!(" with no marker, since {why}"),
+        };
+        format!(
+            "{}:{}: cited {}{options}{how}\n",
+            visible(&it.path),
+            it.line,
+            figure(&it.shown)
+        )
+    });
+    let more = told.count().saturating_sub(MOST);
+    lines
+        .chain((more > 0).then(|| format!("and {more} more\n")))
+        .collect()
 }
 
 pub fn print(written: &Written) -> Result<()> {
@@ -62,6 +99,7 @@ pub fn print(written: &Written) -> Result<()> {
                 .map(|line| format!("{GOOD}+ {}{GOOD:#}\n", shown(line))),
         );
     }
+    text += &citations(&written.placed);
     output::print(text)?;
     asides(written);
     Ok(())

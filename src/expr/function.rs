@@ -26,6 +26,7 @@ pub(super) enum Function {
     Stems,
     Matches,
     LatestTag,
+    LatestRelease,
     Replace,
     Without,
     Join,
@@ -36,7 +37,7 @@ pub(super) enum Function {
     Version,
 }
 
-const SIGNATURES: [(Function, &str, &str); 20] = [
+const SIGNATURES: [(Function, &str, &str); 21] = [
     (Function::Round, "round", "x, places"),
     (Function::Min, "min", "x…"),
     (Function::Max, "max", "x…"),
@@ -49,6 +50,7 @@ const SIGNATURES: [(Function, &str, &str); 20] = [
     (Function::Stems, "stems", "glob"),
     (Function::Matches, "matches", "glob, regex"),
     (Function::LatestTag, "latest_tag", "glob"),
+    (Function::LatestRelease, "latest_release", "glob"),
     (Function::Replace, "replace", "x, old, new"),
     (Function::Without, "without", "list, x…"),
     (Function::Join, "join", "list, separator"),
@@ -147,6 +149,7 @@ impl Function {
             ),
             Self::Matches => Value::List(reader.matches(&text(0)?, &text(1)?)?),
             Self::LatestTag => Value::Text(reader.latest_tag(&text(0)?)?),
+            Self::LatestRelease => latest_release(&text(0)?, reader)?,
             Self::InHistory => Value::Bool(reader.in_history(&text(0)?)?),
             Self::Replace => replace(&arguments[0], &text(1)?, &text(2)?)?,
             Self::Without => {
@@ -179,6 +182,27 @@ impl Function {
             ),
         })
     }
+}
+
+/// The tag of the highest version that is no pre-release. What `glob` spells before its first
+/// wildcard, and any letters after that, are no part of the version.
+fn latest_release(glob: &str, reader: &dyn Reader) -> Result<Value> {
+    let prefix = glob.split(['*', '?', '[']).next().unwrap_or_default();
+    let prefix = prefix.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
+    let releases = reader.tags(glob)?.into_iter().filter_map(|tag| {
+        let version = tag
+            .strip_prefix(prefix)?
+            .trim_start_matches(|c: char| !c.is_ascii_digit());
+        Some((Version::parse(version).filter(Version::is_released)?, tag))
+    });
+    let (_, tag) = releases.max().ok_or_else(|| {
+        Error::new(format!(
+            "no tag that matches {} is of a release",
+            brief(glob)
+        ))
+        .with_help("latest_tag() takes pre-releases too")
+    })?;
+    Ok(Value::Text(tag))
 }
 
 /// Values to look items up in. As with `==`, only a number matches another spelling of itself.

@@ -28,6 +28,8 @@ pub trait Reader {
     fn files(&self, glob: &str) -> Result<Vec<String>>;
     fn matches(&self, glob: &str, regex: &str) -> Result<Vec<String>>;
     fn latest_tag(&self, glob: &str) -> Result<String>;
+    /// The tags in the revision's history that match `glob`. Never empty.
+    fn tags(&self, glob: &str) -> Result<Vec<String>>;
     fn in_history(&self, commit: &str) -> Result<bool>;
 }
 

@@ -47,6 +47,12 @@ impl Reader for Fake {
     fn matches(&self, _: &str, _: &str) -> Result<Vec<String>> {
         Ok(Vec::new())
     }
+    fn tags(&self, _: &str) -> Result<Vec<String>> {
+        Ok(["v1.10.0", "v1.9.0", "v1.11.0-rc.1", "v2.0a1", "vnext"]
+            .map(Into::into)
+            .into())
+    }
+
     fn latest_tag(&self, _: &str) -> Result<String> {
         Ok("v1.10".into())
     }
@@ -144,6 +150,7 @@ fn every_function_gives_its_value() {
         ),
         (r#"files("db/*")"#, "db/001_a.sql, db/002_b.sql"),
         (r#"join(replace(stems("db/*"), "00", ""), "+")"#, "1_a+2_b"),
+        (r#"latest_release("v*")"#, "v1.10.0"),
         (r#"replace(latest_tag("v*"), "v", "") == {v}"#, "true"),
         (r#"count(without(stems("db/*"), "001_a", "x"))"#, "1"),
         (

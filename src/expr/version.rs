@@ -26,6 +26,10 @@ enum Part {
 }
 
 impl Version {
+    pub(super) fn is_released(&self) -> bool {
+        self.phase >= Phase::Release
+    }
+
     pub(super) fn parse(spelling: &str) -> Option<Self> {
         let lower = spelling.trim().to_ascii_lowercase();
         let text = lower.strip_prefix('v').unwrap_or(&lower);

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::{Origin, Source, Trace, Watch};
 use crate::Str;
 use crate::digest::Digest;
+use crate::marker::Anchor;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Entry {
@@ -54,6 +55,8 @@ pub struct Attestation {
     /// Each input's name and the value it had, in order of name.
     pub inputs: Vec<(Str, Str)>,
     pub used_in: Vec<Str>,
+    /// The citations without a marker.
+    pub anchors: Vec<Anchor>,
     pub unmarked: Vec<Str>,
     pub recited: Vec<Str>,
     pub moved: Vec<(Str, Str)>,
@@ -204,6 +207,7 @@ impl Attestation {
             ttl_days: None,
             inputs: Vec::new(),
             used_in: Vec::new(),
+            anchors: Vec::new(),
             unmarked: Vec::new(),
             recited: Vec::new(),
             moved: Vec::new(),
@@ -249,6 +253,12 @@ impl Attestation {
             .iter()
             .filter(|doc| !self.unmarked.contains(doc))
             .map(Str::as_str)
+    }
+
+    /// The documents that cited it, with a marker or without. One may be a glob.
+    pub fn cited_in(&self) -> impl Iterator<Item = &str> {
+        self.marked()
+            .chain(self.anchors.iter().map(|it| it.doc.as_str()))
     }
 
     pub fn verified_on(&self) -> Date {

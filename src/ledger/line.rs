@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     Action, Attestation, Basis, BasisKind, Entry, HOUSEKEEPING, Op, Origin, POLICY, Scope, Source,
-    Trace, Watch, name,
+    SpelledAnchor, Trace, Watch, name,
 };
 use crate::Str;
 use crate::digest::{Digest, Sha256};
@@ -114,6 +114,8 @@ pub struct Line<'a> {
     #[serde(default, skip_serializing_if = "is_default")]
     used_in: Vec<Word<'a>>,
     #[serde(default, skip_serializing_if = "is_default")]
+    anchors: Vec<SpelledAnchor>,
+    #[serde(default, skip_serializing_if = "is_default")]
     unmarked: Vec<Word<'a>>,
     #[serde(default, skip_serializing_if = "is_default")]
     recited: Vec<Word<'a>>,
@@ -191,6 +193,10 @@ enum Traced<'a> {
     Alongside {
         path: Word<'a>,
         line: Word<'a>,
+    },
+    Unanchored {
+        doc: Word<'a>,
+        ids: Vec<Word<'a>>,
     },
 }
 
@@ -378,6 +384,10 @@ impl<'a> From<&'a Trace> for Traced<'a> {
                 path: word(path),
                 line: word(line),
             },
+            Trace::Unanchored { doc, ids } => Self::Unanchored {
+                doc: word(doc),
+                ids: words(ids),
+            },
         }
     }
 }
@@ -416,6 +426,10 @@ impl Traced<'_> {
             Self::Alongside { path, line } => Trace::Alongside {
                 path: owned(path),
                 line: owned(line),
+            },
+            Self::Unanchored { doc, ids } => Trace::Unanchored {
+                doc: owned(doc),
+                ids: all_owned(ids),
             },
         })
     }
@@ -491,6 +505,7 @@ impl<'a> Line<'a> {
             ttl_days: it.ttl_days,
             inputs: pairs(&it.inputs),
             used_in: words(&it.used_in),
+            anchors: it.anchors.iter().map(Into::into).collect(),
             unmarked: words(&it.unmarked),
             recited: words(&it.recited),
             moved: pairs(&it.moved),
@@ -580,6 +595,11 @@ impl<'a> Line<'a> {
                 ttl_days: self.ttl_days,
                 inputs: pairs(self.inputs),
                 used_in: all_owned(self.used_in),
+                anchors: self
+                    .anchors
+                    .iter()
+                    .map(|it| it.read().ok())
+                    .collect::<Option<_>>()?,
                 unmarked: all_owned(self.unmarked),
                 recited: all_owned(self.recited),
                 moved: pairs(self.moved),

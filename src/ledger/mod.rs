@@ -1,5 +1,6 @@
 //! The ledger: a grow-only set of entries in git notes, folded into facts. See `docs/format.md`.
 
+mod anchor;
 mod entry;
 mod fact;
 pub mod line;
@@ -13,6 +14,7 @@ mod source;
 mod tests;
 mod trace;
 
+pub use anchor::SpelledAnchor;
 pub use entry::{Action, Attestation, Basis, BasisKind, Entry, Op, utc_day};
 pub use fact::{Claim, Fact};
 pub use load::{Damaged, policy_only};

@@ -121,11 +121,13 @@ prop_compose! {
         (watch, mut state_after_write) in (watch(), vec(watch(), 0..3)),
         (marker_counts, new_passages) in (btree_map(text(), any::<u32>(), 0..2), texts()),
         (verified_at, ttl_days) in (time(), of(any::<u32>())),
-        (inputs, moved) in (pairs(), pairs()),
+        (inputs, moved, anchors) in (pairs(), pairs(), vec((text(), text(), of(any::<[u32; 2]>())), 0..2)),
         (used_in, unmarked, recited) in (vec(text(), 0..3), vec(text(), 0..2), vec(text(), 0..2)),
     ) -> Attestation {
         state_after_write.retain(|_| basis.kind() != BasisKind::Computed);
+        let anchor = |(doc, before, nth)| crate::marker::Anchor { doc, before, nth, ..Default::default() };
         Attestation {
+            anchors: anchors.into_iter().map(anchor).collect(),
             action, from, value, basis, watch, method, estimate, verified_at, ttl_days, inputs, used_in,
             unmarked, recited, moved, marker_counts: Vec::from_iter(marker_counts), new_passages, state_after_write,
         }

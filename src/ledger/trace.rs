@@ -57,6 +57,11 @@ pub enum Trace {
         path: Str,
         line: Str,
     },
+    /// A document lost the text of these citations without a marker.
+    Unanchored {
+        doc: Str,
+        ids: Vec<Str>,
+    },
 }
 
 impl Origin {
@@ -84,6 +89,7 @@ impl Trace {
             }
             Self::Lines { path, .. } | Self::Unmarked { doc: path, .. } => Some(path),
             Self::Alongside { .. } => None,
+            Self::Unanchored { doc, .. } => Some(crate::glob::scope(doc)),
         }
     }
 }

@@ -1,21 +1,9 @@
-//! How far a span has to reach, outside Markdown, for its comments to change nothing.
+//! The blocks that an open marker has to stay out of, for its comment to change nothing.
 
 use std::ops::Range;
 
 use crate::filetype::Layout;
 use crate::text::lines_around;
-
-/// `place`, or the bare web or mail address that it is part of: a comment would cut the link.
-pub(super) fn with_address(text: &str, place: Range<usize>) -> Range<usize> {
-    let ends = |c: char| c.is_whitespace() || "<>()[]`\"*|".contains(c);
-    let start = text[..place.start].trim_end_matches(|c| !ends(c)).len();
-    let tail = text[place.end..].split(ends).next().unwrap_or_default();
-    let word = start..place.end + tail.trim_end_matches(['.', ',', ';', ':', '!', '?']).len();
-    let is_address = ["://", "www.", "@"]
-        .iter()
-        .any(|sign| text[word.clone()].contains(sign));
-    if is_address { word } else { place }
-}
 
 /// `place`, or the tag, the entity or the element without comments (such as `<title>`) that it is in.
 pub(super) fn with_tag(text: &str, place: Range<usize>) -> Range<usize> {
@@ -81,8 +69,8 @@ pub(super) fn lines(layout: Layout, text: &str, place: Range<usize>) -> Range<us
     }
 }
 
-/// In reST a comment swallows the indented text after it and ends a list, so a span takes in the
-/// whole of an unindented block: a paragraph with its literal, a directive, a list.
+/// In reST a comment swallows the indented text after it and ends a list, so a marker follows
+/// the whole of an unindented block: a paragraph with its literal, a directive, a list.
 fn top_level(text: &str, place: Range<usize>) -> Range<usize> {
     let is_item = |block: &Range<usize>| {
         let mark = text[block.clone()].split(' ').next().unwrap_or_default();

@@ -1,7 +1,7 @@
 //! What markers need to know of Markdown: where code is, and where a comment changes nothing.
 //!
-//! CommonMark has too many ways for a comment to matter to list them. So places are proposed from
-//! the narrowest to the widest, and the first under which the page parses as before is taken.
+//! CommonMark has too many ways for a comment to matter to list them, so a marker is written only
+//! if the page parses as it did before.
 
 use std::fmt::Write;
 use std::ops::Range;
@@ -191,14 +191,6 @@ fn block_starts(text: &str, block: &Range<usize>) -> [usize; 3] {
     [block.start, line + outdented.len(), line]
 }
 
-fn line_before(text: &str, start: usize, comment: &str) -> Edit {
-    let before = &text[lines_around(text, start..start).start..start];
-    Edit::insert(
-        start,
-        format!("{comment}{}{}", newline(text), margin(before)),
-    )
-}
-
 fn line_after(text: &str, start: usize, block: &Range<usize>, comment: &str) -> Edit {
     let before = &text[lines_around(text, start..start).start..start];
     let last = text[..block.end].trim_end().len().max(start);
@@ -206,64 +198,6 @@ fn line_after(text: &str, start: usize, block: &Range<usize>, comment: &str) -> 
         lines_around(text, last..last).end,
         format!("{}{}{comment}", newline(text), margin(before)),
     )
-}
-
-/// Ways to put `opener` and `closer` around `place`, from the narrowest to the widest.
-pub(super) fn wrappings(
-    text: &str,
-    place: Range<usize>,
-    opener: &str,
-    closer: &str,
-) -> Vec<Vec<Edit>> {
-    let place = blocks::with_address(text, place);
-    let (inlines, blocks) = enclosing(text, &place);
-    let is_html = |range: &&Range<usize>| text[range.start..].trim_start().starts_with('<');
-    let place = match blocks.first().filter(is_html) {
-        Some(block) => {
-            let inside = blocks::with_tag(
-                &text[block.start..],
-                place.start - block.start..place.end - block.start,
-            );
-            block.start + inside.start..block.start + inside.end
-        }
-        None => place,
-    };
-    // A tag or an image would look unchanged once the comments were taken out of it again.
-    let in_tag = inlines
-        .first()
-        .is_some_and(|inline| text[inline.start..].starts_with(['<', '!']));
-    let mut ways = Vec::new();
-    for range in (!in_tag).then_some(place).into_iter().chain(inlines) {
-        let close = Edit::insert(range.end, closer);
-        ways.push(vec![Edit::insert(range.start, opener), close.clone()]);
-        // A line that starts with a comment stops being Markdown.
-        let line = lines_around(text, range.start..range.start).start;
-        let before = &text[line..range.start];
-        if blocks.first().is_some_and(|block| block.start < line)
-            && before.chars().all(|c| " \t>".contains(c))
-        {
-            let above = lines_around(text, line - 1..line - 1).start;
-            let words = text[above..line].trim_end();
-            if words.contains(char::is_alphanumeric) && !is_directive(words) {
-                ways.push(vec![
-                    Edit::insert(above + words.len(), opener),
-                    close.clone(),
-                ]);
-            }
-        }
-        if before.chars().all(|c| " \t>-+*.)0123456789".contains(c)) {
-            ways.push(vec![line_before(text, range.start, opener), close]);
-        }
-    }
-    for block in &blocks {
-        for start in block_starts(text, block) {
-            ways.push(vec![
-                line_before(text, start, opener),
-                line_after(text, start, block, closer),
-            ]);
-        }
-    }
-    ways
 }
 
 /// Ways to put `comment` at the end of `line`, or else after a block that holds it.

@@ -2,14 +2,27 @@
 
 use std::collections::BTreeMap;
 use std::mem::discriminant;
+use std::ops::Range;
 
 use compact_str::CompactString;
 
-use super::edit::{Edit, apply, newline};
+use super::edit::{Edit, apply};
 use super::pair::{Located, scan};
 use super::span::Span;
-use super::{Figure, Kind, Marker, Stamp, Verdict, stamp};
-use crate::filetype::FileType;
+use super::{Anchor, Figure, Kind, Marker, Stamp, Verdict, Versions, rst, stamp, token};
+use crate::filetype::{FileType, Layout};
+use crate::select::Document;
+
+/// A document to bring up to date.
+#[derive(Clone, Copy)]
+pub struct Mending<'a> {
+    pub path: &'a str,
+    pub text: &'a str,
+    /// The citations without a marker, each with the name of its fact.
+    pub anchors: &'a [(&'a str, &'a Anchor)],
+    /// Asked only where a wide span leaves room for doubt.
+    pub versions: &'a dyn Fn() -> &'a Versions,
+}
 
 #[derive(Debug, Clone, Copy)]
 pub struct Update<'a> {
@@ -26,6 +39,8 @@ pub struct Update<'a> {
 pub struct Mended {
     pub text: String,
     pub left: Vec<Left>,
+    /// New wordings for the anchors that the edits have outdated, each with the name of its fact.
+    pub anchors: Vec<(CompactString, Anchor)>,
 }
 
 /// A marker that needs a person.
@@ -49,10 +64,35 @@ impl Left {
     }
 }
 
-/// Mends the spans, and stamps or calls for review the open markers, of each fact that `lookup` knows.
-pub fn mend<'a>(path: &str, text: &str, lookup: &dyn Fn(&str) -> Option<Update<'a>>) -> Mended {
-    let syntax = FileType::of(path);
-    let Mended { text, mut left } = mend_spans(syntax, text, lookup);
+type Lookup<'l, 'a> = &'l dyn Fn(&str) -> Option<Update<'a>>;
+
+impl<'a> Mending<'a> {
+    /// A document with no anchors and no history.
+    pub fn new(path: &'a str, text: &'a str) -> Self {
+        static NONE: Versions = Versions {
+            texts: Vec::new(),
+            is_cut: false,
+        };
+        Self {
+            path,
+            text,
+            anchors: &[],
+            versions: &|| &NONE,
+        }
+    }
+
+    /// Rewrites the spans, and stamps or calls for review the open markers, of each fact that `lookup` knows.
+    pub fn mend(self, lookup: Lookup<'_, 'a>) -> Mended {
+        mend_open_markers(FileType::of(self.path), mend_spans(self, lookup), lookup)
+    }
+}
+
+fn mend_open_markers(syntax: FileType, mended: Mended, lookup: Lookup) -> Mended {
+    let Mended {
+        text,
+        mut left,
+        anchors,
+    } = mended;
     let mut edits = Vec::new();
     for Located {
         marker,
@@ -91,17 +131,41 @@ pub fn mend<'a>(path: &str, text: &str, lookup: &dyn Fn(&str) -> Option<Update<'
     Mended {
         text: apply(&text, edits),
         left,
+        anchors,
     }
 }
 
-pub(super) fn mend_spans<'a>(
-    syntax: FileType,
-    text: &str,
-    lookup: &dyn Fn(&str) -> Option<Update<'a>>,
-) -> Mended {
+/// The places of the anchors, but for those that a marker of their fact has taken over.
+fn anchored<'a>(page: Mending<'a>, found: &[Located]) -> Vec<(Marker, &'a Anchor)> {
+    let mut all: Vec<(Marker, &Anchor)> = Vec::new();
+    for (name, anchor) in page.anchors {
+        let own = found
+            .iter()
+            .map(|it| &it.marker)
+            .chain(all.iter().map(|it| &it.0));
+        let mut taken: Vec<_> = own
+            .filter(|it| it.name == *name)
+            .map(|it| it.range.clone())
+            .collect();
+        token::keep_outermost(&mut taken);
+        let markers = anchor.markers(name, page.path, page.text).into_iter();
+        let free =
+            markers.filter(|it| !token::is_within(&taken, &(it.range.start..it.range.start + 1)));
+        all.extend(free.map(|marker| (marker, *anchor)));
+    }
+    all
+}
+
+fn mend_spans<'a>(page: Mending<'a>, lookup: Lookup<'_, 'a>) -> Mended {
+    let (syntax, text) = (FileType::of(page.path), page.text);
     let found = scan(syntax, text);
+    let anchored = anchored(page, &found);
     let (mut edits, mut mended, mut left) = (BTreeMap::new(), Vec::new(), Vec::new());
-    for Located { marker, .. } in &found {
+    for marker in found
+        .iter()
+        .map(|it| &it.marker)
+        .chain(anchored.iter().map(|it| &it.0))
+    {
         let (
             Kind::Span {
                 text: shown,
@@ -114,11 +178,14 @@ pub(super) fn mend_spans<'a>(
             continue;
         };
         let span = Span {
+            text,
+            start: inner.start,
             shown,
             format: *format,
+            binding: marker.binding,
             update,
             syntax,
-            newline: newline(text),
+            versions: &|| (page.versions)(),
         };
         match span
             .edits()
@@ -129,43 +196,90 @@ pub(super) fn mend_spans<'a>(
             Err(reason) => left.push(Left::at(marker, reason)),
         }
     }
-    if mended.is_empty() {
-        return Mended {
+    let unchanged = |mut left: Vec<Left>, reason: &str| {
+        left.extend(mended.iter().map(|marker| Left::at(marker, reason)));
+        Mended {
             text: text.to_owned(),
             left,
-        };
+            anchors: Vec::new(),
+        }
+    };
+    if mended.is_empty() {
+        return unchanged(left, "");
     }
-    let edited = apply(text, edits.into_values().collect());
-    // Values that are harmless alone may join what is around them, and nested spans share their text.
-    let after = scan(syntax, &edited);
+    let mut edits: Vec<Edit> = edits.into_values().collect();
+    if syntax.layout == Layout::Rst {
+        match rst::realign(text, &edits) {
+            Some(more) => edits.extend(more),
+            None => {
+                return unchanged(
+                    left,
+                    "a table would have to be widened, and has a cell that spans columns",
+                );
+            }
+        }
+    }
+    let edited = apply(text, edits.clone());
+    if !keeps_markers(&found, &scan(syntax, &edited), &mended, lookup) {
+        return unchanged(
+            left,
+            "writing the value would disturb the markers around it",
+        );
+    }
+    let parses = |text| Document::new(page.path, text).literals().is_ok();
+    if syntax.keys.is_some() && !parses(&edited) && parses(text) {
+        return unchanged(
+            left,
+            "with the value as it is, the file would no longer parse",
+        );
+    }
+    let mut anchors = Vec::new();
+    for (marker, anchor) in &anchored {
+        let place = after_edits(&marker.range, &edits);
+        if !anchor.find(page.path, &edited).contains(&place) {
+            let reworded = anchor
+                .moved_to(page.path, &edited, place)
+                .map(|it| (marker.name.clone(), it));
+            anchors.extend(reworded.filter(|it| !anchors.contains(it)));
+        }
+    }
+    Mended {
+        text: edited,
+        left,
+        anchors,
+    }
+}
+
+/// Values that are harmless alone may join what is around them, and nested spans share their text.
+fn keeps_markers(
+    before: &[Located],
+    after: &[Located],
+    mended: &[&Marker],
+    lookup: Lookup,
+) -> bool {
     let agrees = |marker: &Marker| {
         lookup(&marker.name)
             .is_some_and(|update| marker.check(update.value, update.former) == Verdict::Agrees)
     };
-    let is_intact = after.len() == found.len()
-        && found.iter().zip(&after).all(
-            |(Located { marker: old, .. }, Located { marker: new, .. })| {
-                let was_mended = mended
-                    .binary_search_by_key(&old.range.start, |marker| marker.range.start)
-                    .is_ok();
-                old.name == new.name
-                    && discriminant(&old.kind) == discriminant(&new.kind)
-                    && (agrees(new) || !(was_mended || agrees(old)))
-            },
-        );
-    if is_intact {
-        return Mended { text: edited, left };
-    }
-    left.extend(mended.into_iter().map(|marker| {
-        Left::at(
-            marker,
-            "writing the value would disturb the markers around it",
-        )
-    }));
-    Mended {
-        text: text.to_owned(),
-        left,
-    }
+    let mended: foldhash::HashSet<usize> = mended.iter().map(|it| it.range.start).collect();
+    let is_kept =
+        |(Located { marker: old, .. }, Located { marker: new, .. }): (&Located, &Located)| {
+            old.name == new.name
+                && discriminant(&old.kind) == discriminant(&new.kind)
+                && (agrees(new) || !(mended.contains(&old.range.start) || agrees(old)))
+        };
+    after.len() == before.len() && before.iter().zip(after).all(is_kept)
+}
+
+/// Where `place` is once `edits` are made. Padding that goes in at its end is no part of it.
+fn after_edits(place: &Range<usize>, edits: &[Edit]) -> Range<usize> {
+    let moved = |at: usize| {
+        let before = edits
+            .iter()
+            .filter(|edit| edit.range.start < at && edit.range.end <= at);
+        before.fold(at, |at, edit| at + edit.with.len() - edit.range.len())
+    };
+    moved(place.start)..moved(place.end)
 }
 
 /// Adds a span's edits, which count from `offset`, unless another span's are in their way.
@@ -200,7 +314,7 @@ mod tests {
             mend_spans,
             changed: false,
         };
-        mend("a.md", page, &|name| (name == "x").then_some(update))
+        Mending::new("a.md", page).mend(&|name| (name == "x").then_some(update))
     }
 
     fn span(options: &str, shown: &str) -> String {
@@ -255,7 +369,8 @@ mod tests {
                 mended,
                 Mended {
                     text: span(options, wanted),
-                    left: vec![]
+                    left: vec![],
+                    anchors: vec![]
                 }
             );
         }
@@ -296,7 +411,8 @@ mod tests {
                 "<!-- fact:a -->\n<!-- fact:b -->\n```\n{a} {b}\n```\n<!-- /fact -->\n<!-- /fact -->\n"
             )
         };
-        let mended = mend("a.md", &page(1, 2), &|name| {
+        let before = page(1, 2);
+        let mended = Mending::new("a.md", &before).mend(&|name| {
             let (value, former): (_, &[&str]) = if name == "a" {
                 ("3", &["1"])
             } else {
@@ -314,7 +430,8 @@ mod tests {
             mended,
             Mended {
                 text: page(3, 4),
-                left: vec![]
+                left: vec![],
+                anchors: vec![]
             }
         );
     }
@@ -326,7 +443,8 @@ mod tests {
             stamped,
             Mended {
                 text: format!("a <!-- fact:x @{} -->\n", stamp("1")),
-                left: vec![]
+                left: vec![],
+                anchors: vec![]
             }
         );
         assert_eq!(run(&stamped.text, "1", &[], true), stamped);

@@ -3,17 +3,24 @@
 //! Everything here is pure. [`find`] turns a text into self-contained [`Marker`]s, which can be
 //! cached and checked without the document. Each edit takes a whole text and returns a whole text.
 
+mod anchor;
 mod blocks;
 mod cite;
 mod comment;
+mod doubt;
 mod edit;
 mod format;
+mod headings;
+mod lines;
+pub mod list;
 mod markdown;
 mod mend;
 mod mention;
 mod pair;
 mod passage;
+mod rst;
 mod span;
+mod spelling;
 mod token;
 
 #[cfg(test)]
@@ -24,11 +31,14 @@ use std::ops::Range;
 use compact_str::CompactString;
 use serde::{Deserialize, Serialize};
 
-pub use cite::{Placement, cite};
+pub use anchor::{Anchor, Followed, Form};
+pub use cite::{Cited, Citing, Obstacle, Placed, Placement, Site, template};
 pub use comment::{is_name, may_hold_markers};
+pub use doubt::Versions;
 pub use edit::{confirm, unwrap};
-pub use format::SpanOptions;
-pub use mend::{Left, Mended, Update, mend};
+pub use format::{SpanOptions, percentage};
+pub use headings::lost_headings;
+pub use mend::{Left, Mended, Mending, Update};
 pub use passage::{Page, Passage};
 pub use token::{is_whole_token, occurrences};
 
@@ -44,6 +54,18 @@ pub struct Marker {
     /// From the start of the opening comment to the end of the closing one.
     pub range: Range<usize>,
     pub kind: Kind,
+    pub binding: Binding,
+}
+
+/// What ties a place to its fact. The place of an [`Anchor`] is a span with no comments.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Binding {
+    Comments,
+    /// The span is the value and nothing else.
+    ExactAnchor,
+    WideAnchor,
+    /// It can no longer be found, and the span is what it showed last.
+    LostAnchor,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -95,6 +117,10 @@ pub enum Verdict {
     HoldsFormer {
         former: String,
     },
+    ListDiffers {
+        missing: Vec<String>,
+        extra: Vec<String>,
+    },
     Unstamped,
     Unreviewed,
     /// The span's options do not suit the value, such as `round=` on a word.
@@ -116,10 +142,17 @@ pub fn stamp(value: &str) -> CompactString {
 }
 
 impl Marker {
+    /// Whether it is in the document, and not only in the ledger.
+    pub fn has_comments(&self) -> bool {
+        self.binding == Binding::Comments
+    }
+
     /// Whether the marker agrees with `value`, given the values that the fact had before.
     pub fn check(&self, value: Figure, former: &[&str]) -> Verdict {
         match &self.kind {
-            Kind::Span { text, format, .. } => check_span(text, *format, value, former),
+            Kind::Span { text, format, .. } => {
+                check_span(text, *format, self.binding, value, former)
+            }
             Kind::Open { stamp: Stamp::None } => Verdict::Unstamped,
             Kind::Open {
                 stamp: Stamp::Hash(hash),
@@ -130,7 +163,13 @@ impl Marker {
     }
 }
 
-fn check_span(text: &str, format: SpanOptions, value: Figure, former: &[&str]) -> Verdict {
+fn check_span(
+    text: &str,
+    format: SpanOptions,
+    binding: Binding,
+    value: Figure,
+    former: &[&str],
+) -> Verdict {
     let wanted = match format.apply(value) {
         Ok(wanted) => wanted,
         Err(reason) => return Verdict::Unformattable { reason },
@@ -139,7 +178,30 @@ fn check_span(text: &str, format: SpanOptions, value: Figure, former: &[&str]) -
     if text.trim() == wanted.trim() {
         return Verdict::Agrees;
     }
-    let current = token::spellings(text, &wanted);
+    if let Some(layout) = format.list {
+        let (shown, wanted) = (list::items(text, layout), list::of_value(&wanted));
+        let (missing, extra) = (
+            list::lacking(&wanted, &shown),
+            list::lacking(&shown, &wanted),
+        );
+        return match missing.is_empty() && extra.is_empty() {
+            true => Verdict::Agrees,
+            false => Verdict::ListDiffers { missing, extra },
+        };
+    }
+    if format.is_rough() {
+        let shown = spelling::numbers(text)
+            .next()
+            .map_or("", |place| &text[place]);
+        return match format.is_near(shown, value) {
+            true => Verdict::Agrees,
+            false => Verdict::Lacks {
+                wanted: wanted.into_owned(),
+            },
+        };
+    }
+    let mut current = token::spellings(text, &wanted);
+    current.retain(|place| binding != Binding::ExactAnchor || place.len() == text.len());
     if current.is_empty() {
         return Verdict::Lacks {
             wanted: wanted.into_owned(),
@@ -166,6 +228,11 @@ fn outdated(
         .flat_map(|former| token::spellings(text, &former))
         .filter(|place| !token::is_within(current, place))
         .collect();
+    // "Now 2000, raised from 1000" is right, and its 1000 must stay.
+    let is_present = |place: &Range<usize>| !token::tells_history(text, place.start);
+    if !current.is_empty() || places.iter().any(is_present) {
+        places.retain(is_present);
+    }
     token::keep_outermost(&mut places);
     places
 }

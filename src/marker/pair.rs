@@ -5,7 +5,7 @@ use std::ops::Range;
 use compact_str::CompactString;
 
 use super::comment::{self, Comment};
-use super::{Kind, Marker, SpanOptions, Stamp, markdown, token};
+use super::{Binding, Kind, Marker, SpanOptions, Stamp, markdown, token};
 use crate::filetype::FileType;
 use crate::text::{brief, line_of};
 
@@ -53,6 +53,7 @@ pub(super) fn scan(syntax: FileType, text: &str) -> Vec<Located> {
             marker: Marker {
                 name: name.into(),
                 line,
+                binding: Binding::Comments,
                 range: comment.range.start..closer.as_ref().unwrap_or(&comment.range).end,
                 kind: kind.unwrap_or_else(|reason| Kind::Malformed {
                     reason: reason.into(),

@@ -99,6 +99,22 @@ fn html(page: &str) -> String {
         .replace(" </code></pre>", "</code></pre>")
 }
 
+fn refresh(path: &str, text: &str, anchors: &[Anchor], [former, value]: [&str; 2]) -> Mended {
+    let anchors: Vec<_> = anchors.iter().map(|anchor| ("x", anchor)).collect();
+    let update = Update {
+        name: "x",
+        value: Figure::new(value),
+        former: &[former],
+        mend_spans: true,
+        changed: false,
+    };
+    Mending {
+        anchors: &anchors,
+        ..Mending::new(path, text)
+    }
+    .mend(&|_| Some(update))
+}
+
 const PIECES: &[&str] = &[
     "<!--",
     "-->",
@@ -153,26 +169,61 @@ proptest! {
     #![proptest_config(seeded(400))]
 
     #[test]
-    fn wrapping_changes_nothing_but_comments(page in page()) {
+    fn citing_changes_nothing_but_comments_and_refresh_nothing_but_the_value(page in page()) {
         prop_assume!(!occurrences(&page, "1.5").is_empty());
         let all = Placement { all: true, ..Placement::default() };
-        let cited = cite("a.md", "a.md", &page, "x", Figure::new("1.5"), &all).unwrap();
-        prop_assert_eq!(html(&cited), html(&page), "{:?}", cited);
-        prop_assert_eq!(&unwrap("a.md", &cited, "x"), &page, "{:?}", cited);
+        let cited = Citing::new("a.md", &page, "x", Figure::new("1.5"), &all).cite().unwrap();
+        prop_assert_eq!(html(&cited.text), html(&page), "{:?}", cited);
+        prop_assert_eq!(&unwrap("a.md", &cited.text, "x"), &page, "{:?}", cited);
 
-        let update = Update { name: "x", value: Figure::new("20.25"), former: &["1.5"], mend_spans: true, changed: false };
-        let mended = mend("a.md", &cited, &|_| Some(update));
+        let mended = refresh("a.md", &cited.text, &cited.anchors, ["1.5", "20.25"]);
         prop_assert_eq!(&mended.left, &[], "{:?}", cited);
         prop_assert!(occurrences(&mended.text, "1.5").is_empty(), "{:?}", cited);
-        prop_assert_eq!(mended.text.replace("20.25", "1.5"), cited);
-        prop_assert_eq!(&mend("a.md", &mended.text, &|_| Some(update)), &mended);
+        prop_assert_eq!(mended.text.replace("20.25", "1.5"), cited.text);
+    }
+
+    /// Some lines are cited and the others hold the same figure. Over several releases, whatever
+    /// the kind of file, the cited lines follow and no other byte changes.
+    #[test]
+    fn refresh_changes_no_byte_outside_the_cited_places(
+        page in page(),
+        path in select(PATHS),
+        chosen in vec(any::<bool>(), 40),
+        no_marker in any::<bool>(),
+        values in vec(select(&["2.5", "10.125", "11.5", "3.0.0-rc.1", "1.5"][..]), 1..4),
+    ) {
+        let (mut text, mut anchors, mut places) = (page.clone(), Vec::new(), occurrences(&page, "1.5"));
+        let line_of = |place: &Range<usize>| crate::text::line_of(&page, place.start);
+        places.retain(|place| chosen[line_of(place) as usize % 40]);
+        for line in places.iter().map(line_of) {
+            let placement = Placement { line: Some(line), all: true, no_marker, ..Placement::default() };
+            let citing = Citing::new(path, &text, "x", Figure::new("1.5"), &placement);
+            let cited = Citing { anchors: &anchors, ..citing }.cite().unwrap();
+            let first = anchors.len();
+            anchors.extend((cited.anchors.into_iter().zip(first..)).map(|(it, id)| Anchor { id: id.to_string().into(), ..it }));
+            text = cited.text;
+        }
+        let mut former = "1.5";
+        for value in values {
+            let mended = refresh(path, &text, &anchors, [former, value]);
+            let mut wanted = page.clone();
+            places.iter().rev().for_each(|place| wanted.replace_range(place.clone(), value));
+            // In reST a title's underline follows its width.
+            let rules = |text: &str| if path == "a.rst" { text.replace('=', "") } else { text.to_owned() };
+            prop_assert_eq!(rules(&unwrap(path, &mended.text, "x")), rules(&wanted), "{:?} {:?}", anchors, mended.left);
+            for (_, reworded) in mended.anchors {
+                let id = reworded.id.parse::<usize>().unwrap();
+                anchors[id] = reworded;
+            }
+            (text, former) = (mended.text, value);
+        }
     }
 
     #[test]
     fn an_open_marker_changes_nothing_but_comments(page in page(), line in 1..4u32) {
         let line = Some(line.min(page.lines().count() as u32));
         let open = Placement { line, open: true, ..Placement::default() };
-        let cited = cite("a.md", "a.md", &page, "x", Figure::new("1.5"), &open).unwrap();
+        let cited = Citing::new("a.md", &page, "x", Figure::new("1.5"), &open).cite().unwrap().text;
         prop_assert_eq!(html(&cited), html(&page), "{:?}", cited);
         prop_assert_eq!(unwrap("a.md", &cited, "x"), page, "{:?}", cited);
     }
@@ -186,14 +237,19 @@ proptest! {
         let (text, value) = (text.concat(), value.concat());
         let names = |text: &str| find(path, text).into_iter().map(|marker| marker.name).collect::<Vec<_>>();
         let update = Update { name: "x", value: Figure::new(&value), former: &["1.4", "1.5"], mend_spans: true, changed: false };
-        let mended = mend(path, &text, &|_| Some(update));
+        let mended = Mending::new(path, &text).mend(&|_| Some(update));
         prop_assert_eq!(names(&mended.text), names(&text));
-        prop_assert_eq!(&mend(path, &mended.text, &|_| Some(update)).text, &mended.text);
+        prop_assert_eq!(&Mending::new(path, &mended.text).mend(&|_| Some(update)).text, &mended.text);
         prop_assert!(unwrap(path, &text, "x").len() <= text.len());
         for open in [false, true] {
             let placement = Placement { all: true, open, ..Placement::default() };
-            if let Ok(cited) = cite(path, path, &text, "y", Figure::new(&value), &placement) {
-                prop_assert!(names(&cited).contains(&"y".into()));
+            if let Ok(cited) = Citing::new(path, &text, "y", Figure::new(&value), &placement).cite() {
+                prop_assert!(names(&cited.text).contains(&"y".into()) || !cited.anchors.is_empty());
+                for anchor in &cited.anchors {
+                    let places = anchor.find(path, &text);
+                    prop_assert_eq!(places.len(), 1);
+                    anchor.follow(&text, places[0].clone(), path, &value, &[]);
+                }
             }
         }
     }

@@ -47,14 +47,143 @@ pub(super) fn html_escaped(value: &str) -> String {
         .replace('>', "&gt;")
 }
 
-/// The occurrences of `value`, as it is or as HTML has to write it.
+/// In the address of a static badge, a single dash or underscore is punctuation.
+pub(super) fn for_badge(value: &str) -> String {
+    value
+        .replace('-', "--")
+        .replace('_', "__")
+        .replace(' ', "%20")
+}
+
+const BADGE: &str = "shields.io/badge/";
+
+/// Whether `at` is in the path of a static badge's address.
+pub(super) fn is_in_badge(text: &str, at: usize) -> bool {
+    let mut words = text[..at].rsplit(|c: char| c.is_whitespace() || "?)\"'>".contains(c));
+    words.next().is_some_and(|word| word.contains(BADGE))
+}
+
+/// The occurrences of `value`, as it is or as HTML or a badge has to write it.
 pub(super) fn spellings(text: &str, value: &str) -> Vec<Range<usize>> {
     let mut places = occurrences(text, value);
     if value.contains(['&', '<', '>']) {
         places.extend(occurrences(text, &html_escaped(value)));
-        keep_outermost(&mut places);
     }
+    if value.contains(['-', '_', ' ']) && !value.contains("--") && text.contains(BADGE) {
+        let escaped = occurrences(text, &for_badge(value));
+        places.retain(|place| !is_in_badge(text, place.start));
+        places.extend(escaped.into_iter().filter(|it| is_in_badge(text, it.start)));
+    }
+    keep_outermost(&mut places);
     places
+}
+
+/// The length of the digits that `text` starts with, with the separators between them.
+pub(super) fn digits(text: &str) -> usize {
+    let bytes = text.as_bytes();
+    let is_digit = |at: usize| bytes.get(at).is_some_and(u8::is_ascii_digit);
+    let is_part =
+        |at: &usize| is_digit(*at) || *at > 0 && b".,_".contains(&bytes[*at]) && is_digit(at + 1);
+    (0..bytes.len()).take_while(is_part).count()
+}
+
+/// The length of the number or version that `text` starts with, with its sign and any pre-release.
+pub(super) fn number(text: &str) -> usize {
+    let sign = usize::from(text.starts_with('-'));
+    match sign + digits(&text[sign..]) {
+        end if end == sign => 0,
+        end if text[..end].contains('.') => end + pre_release(&text[end..]),
+        end => end,
+    }
+}
+
+pub(super) fn is_number(text: &str) -> bool {
+    !text.is_empty() && number(text) == text.len()
+}
+
+/// How many dots the number that `text` starts with has, before any pre-release.
+pub(super) fn dots(text: &str) -> usize {
+    text[..digits(text)].matches('.').count()
+}
+
+/// The length of the `-rc.1`, `-SNAPSHOT` or `.dev0` that `after` starts with. A suffix such as
+/// `-alpine` or `-linux` names a build of the same version.
+fn pre_release(after: &str) -> usize {
+    const PHASES: [&str; 12] = [
+        "alpha",
+        "beta",
+        "rc",
+        "pre",
+        "preview",
+        "dev",
+        "snapshot",
+        "nightly",
+        "canary",
+        "next",
+        "post",
+        "milestone",
+    ];
+    let word = after.trim_start_matches(['-', '.']);
+    let rest = word.trim_start_matches(|c: char| c.is_ascii_alphabetic());
+    let (joint, phase) = (
+        &after[..after.len() - word.len()],
+        &word[..word.len() - rest.len()],
+    );
+    let count = match rest.strip_prefix('.').map(digits) {
+        Some(count @ 1..) => count + 1,
+        _ => digits(rest),
+    };
+    let is_phase = PHASES.iter().any(|it| it.eq_ignore_ascii_case(phase))
+        || rest.starts_with(is_digit) && matches!((joint, phase), ("", "a" | "b") | ("-", "M"));
+    match joint {
+        "" | "." | "-" | "--" if is_phase => after.len() - rest.len() + count,
+        _ => 0,
+    }
+}
+
+/// Where each word or number of `text` starts.
+pub(super) fn word_starts(text: &str) -> impl Iterator<Item = usize> {
+    let starts = text
+        .char_indices()
+        .filter(|(at, c)| c.is_alphanumeric() && !text[..*at].ends_with(is_word));
+    starts.map(|(at, _)| at)
+}
+
+/// Whether the words before `at` say that the figure there is one of the past.
+pub(super) fn tells_history(text: &str, at: usize) -> bool {
+    let near = &text[text.floor_char_boundary(at.saturating_sub(60))..at];
+    let near = near
+        .rsplit(['\n', ',', ';'])
+        .next()
+        .unwrap_or_default()
+        .to_lowercase();
+    let words = near
+        .rsplit(|c: char| !c.is_alphabetic())
+        .filter(|word| !word.is_empty());
+    let mut words = words.skip_while(|word| matches!(*word, "v" | "version" | "release"));
+    let is_change = |word: &str| {
+        let verbs = "raised lowered changed increased decreased reduced bumped up down added \
+                     removed introduced deprecated fixed new upgrading upgrade migrating";
+        verbs.split_whitespace().any(|verb| verb == word)
+    };
+    match (words.next(), words.next()) {
+        (Some("from" | "in"), Some(verb)) => is_change(verb),
+        (Some("to"), Some("prior")) | (Some("be"), Some("to")) => {
+            near.contains("used to be") || near.contains("prior to")
+        }
+        (Some(word), _) => [
+            "was",
+            "previously",
+            "formerly",
+            "since",
+            "before",
+            "until",
+            "versionadded",
+            "versionchanged",
+        ]
+        .contains(&word),
+        (None, _) => false,
+    }
 }
 
 /// Sorts `places`, and drops each that overlaps an earlier or a longer one.
@@ -88,7 +217,7 @@ pub fn is_whole_token(text: &str, place: Range<usize>) -> bool {
     };
     starts
         && if token.ends_with(is_digit) {
-            !continues_number(after.chars())
+            !continues_number(after.chars()) && (!token.contains('.') || pre_release(after) == 0)
         } else {
             !(token.ends_with(is_word) && after.starts_with(is_word))
         }
@@ -99,7 +228,7 @@ fn is_digit(c: char) -> bool {
 }
 
 /// Thai, Chinese, Japanese and Korean put no space between a word and its neighbour.
-fn is_word(c: char) -> bool {
+pub(super) fn is_word(c: char) -> bool {
     c.is_alphanumeric() && !matches!(c, '\u{e00}'..='\u{eff}' | '\u{2e80}'..='\u{d7ff}')
 }
 
@@ -155,6 +284,8 @@ mod tests {
                     "(1.2)",
                     "1.2_amd64",
                     "x64_1.2",
+                    "1.2-alpine",
+                    "1.2-devel",
                 ][..],
             ),
             (
@@ -177,7 +308,17 @@ mod tests {
     fn a_part_of_a_number_or_word_is_not_the_value() {
         for (value, texts) in [
             ("0.04", &["0.045", "10.04", "-0.04", "0.04.1"][..]),
-            ("1.2.0", &["11.2.0", "1.2.0rc1", "0.1.2.0"]),
+            (
+                "1.2.0",
+                &[
+                    "11.2.0",
+                    "1.2.0rc1",
+                    "0.1.2.0",
+                    "1.2.0-SNAPSHOT",
+                    "1.2.0-rc.1",
+                    "1.2.0.dev0",
+                ],
+            ),
             (
                 "5",
                 &["5,000", "1,5", ".5", "is -5", "md5", "a3f5", "5e3", "h5"],

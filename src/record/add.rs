@@ -1,14 +1,13 @@
 //! `add`: declares a fact.
 
 use super::attest::Pending;
-use super::{Draft, Reason, Runner, Written, screen, source, transact, ttl};
+use super::{Cite, Draft, Reason, Runner, Written, screen, source, transact, ttl};
 use crate::command::Command;
 use crate::ledger::{Action, Basis, Source, name};
-use crate::marker::Placement;
 use crate::repo::Repo;
 use crate::select::Selector;
 use crate::text::brief;
-use crate::verify::Verifier;
+use crate::verify::{Checked, Verifier};
 use crate::{Error, Result, Str};
 
 /// What the user said about a fact, to `add` or to `edit`.
@@ -23,8 +22,7 @@ pub struct Spec {
     pub ttl_days: Option<Option<u32>>,
     pub method: Option<String>,
     pub run: Option<String>,
-    /// As stored.
-    pub used_in: Vec<Str>,
+    pub used_in: Vec<Cite>,
     pub depends_on: Option<Vec<String>>,
     pub estimate: Option<bool>,
     pub reason: Reason,
@@ -47,33 +45,47 @@ pub fn plan_add(
     spec: &Spec,
     runner: &Runner,
 ) -> Result<()> {
-    draft.claim(name, action).map_err(|error| {
-        let is_live = draft
-            .workspace
-            .ledger
-            .fact(name)
-            .is_some_and(|it| !it.was_retired_last());
-        match spec.used_in.first().filter(|_| is_live) {
-            Some(doc) => {
-                let doc = draft.repo.typed_path(doc).into();
-                error.suggest(
-                    "to quote it",
-                    Command::Cite {
-                        fact: name.into(),
-                        doc,
-                        line: None,
-                    },
-                )
-            }
-            None => error,
-        }
-    })?;
+    let is_known = draft.workspace.ledger.fact(name).is_some();
+    if !is_known || spec.used_in.is_empty() {
+        draft.claim(name, action)?;
+    }
     draft.checking(|verifier| {
-        let source = spec
+        let mut source = spec
             .source(draft, spec.selector.clone().flatten())?
             .ok_or_else(|| {
                 Error::new(format!("{name} needs a source"))
                     .with_help("give --source FILE, --source external:LABEL or --expr EXPRESSION")
+            })?;
+        if spec.value.is_none() && spec.run.is_none() {
+            source = source::as_cited(verifier, source, &spec.used_in)?;
+        }
+        if is_known && spec.only_cites(verifier.named(name)?, &source) {
+            let cite = |pending: &mut Pending| draft.place_all(verifier, pending, &spec.used_in);
+            return super::cite::plan_cite(
+                draft,
+                verifier,
+                name,
+                spec.reason.note.as_deref(),
+                cite,
+            );
+        }
+        draft
+            .claim(name, action)
+            .map_err(|error| match spec.used_in.first() {
+                Some(Cite { doc, placement })
+                    if verifier.named(name).is_ok_and(|it| it.retired.is_none()) =>
+                {
+                    let (fact, doc) = (name.into(), draft.repo.typed_path(doc).into());
+                    error.suggest(
+                        "to quote it",
+                        Command::Cite {
+                            fact,
+                            doc,
+                            line: placement.line,
+                        },
+                    )
+                }
+                _ => error,
             })?;
         let mut pending = Pending::new(draft, name, action, source);
         pending.it.basis = Basis::Read;
@@ -208,23 +220,30 @@ impl Spec {
             runner.measure(draft, &pending.name, &mut pending.it, None)?;
         }
         screen::texts(draft.policy(), &pending.it)?;
-        let placed = self
-            .used_in
-            .iter()
-            .try_for_each(|doc| draft.place(pending, doc, &Placement::default()));
-        placed.map_err(|why| {
-            let mut ways = why.help().to_vec();
-            // `cite` needs the fact, which this refusal has not written.
-            if ways
-                .iter()
-                .any(|way| matches!(way.command, Some(Command::CiteWith { .. })))
-            {
-                let first =
-                    "nothing was written; run this again without that --used-in, and then\n";
-                ways[0].advice.insert_str(0, first);
-            }
-            why.with_ways(ways)
-        })
+        draft.place_all(verifier, pending, &self.used_in)
+    }
+
+    /// Whether it says nothing new of `known`, whose source is to be `source`, but where it is used.
+    fn only_cites(&self, known: &Checked, source: &Source) -> bool {
+        let it = known.claim;
+        let is_same = |given: &Option<String>, known: Option<&Str>| {
+            given
+                .as_ref()
+                .is_none_or(|given| known.is_some_and(|known| known == given.trim()))
+        };
+        let inputs = self.depends_on.iter().flatten();
+        known.retired.is_none()
+            && known.source() == source
+            && is_same(&self.value, Some(&it.value))
+            && is_same(&self.run, it.basis.run())
+            && is_same(&self.method, it.method.as_ref())
+            && self
+                .ttl_days
+                .is_none_or(|days| days == known.declared.ttl_days)
+            && self
+                .estimate
+                .is_none_or(|estimate| estimate == known.declared.estimate)
+            && inputs.into_iter().all(|input| it.input(input).is_some())
     }
 
     fn describe(&self, pending: &mut Pending) -> Result<()> {

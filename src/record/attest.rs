@@ -6,7 +6,7 @@ use super::{Draft, Reason};
 use crate::command::Command;
 use crate::expr::{Expr, Value};
 use crate::ledger::{Action, Attestation, Basis, Op, Source, State, Trace, Watch};
-use crate::marker::{self, Figure, Placement, Verdict};
+use crate::marker::{Figure, Verdict};
 use crate::repo::Revision;
 use crate::text::brief;
 use crate::verify::{self, Checked, Citation, Content, Status, Verifier, inputs_first};
@@ -22,8 +22,10 @@ pub(super) struct Pending<'a> {
     pub computed: Option<Value>,
     /// The operands of an invariant that is false.
     broken: Vec<String>,
-    /// Documents that the user named.
+    /// Documents that the user named, and that have a marker.
     pub named: Vec<Str>,
+    /// Documents in which this write makes a citation without a marker.
+    pub anchored_in: Vec<Str>,
     /// Whether `it.watch` is what the work tree holds.
     pub intact: bool,
 }
@@ -38,6 +40,7 @@ impl<'a> Pending<'a> {
             computed: None,
             broken: Vec::new(),
             named: Vec::new(),
+            anchored_in: Vec::new(),
             intact: false,
         }
     }
@@ -58,6 +61,7 @@ impl<'a> Pending<'a> {
             watch: before.watch(),
             ttl_days: before.declared.ttl_days,
             estimate: before.declared.estimate,
+            anchors: Vec::new(),
             unmarked: Vec::new(),
             ..before.claim.get().clone()
         };
@@ -78,6 +82,14 @@ impl<'a> Pending<'a> {
         } else {
             origin
         };
+        let lost = before.anchored.lost.iter().map(|(anchor, _)| anchor);
+        self.it.anchors = before
+            .anchored
+            .standing
+            .iter()
+            .chain(lost)
+            .cloned()
+            .collect();
         (self.it.from, self.before) = (Some(parent.entry.id), Some(before));
     }
 
@@ -96,7 +108,7 @@ impl<'a> Pending<'a> {
         if self.it.basis == Basis::Read {
             self.it.value = reading.value.ok_or_else(|| {
                 Error::new(format!("{} gives no single value", brief(&self.it.watch.source.to_string())))
-                    .with_help("pick one with --key, --pattern or --symbol, measure it with --run, or type your claim as VALUE after the name")
+                    .with_help("pick one with --key, --pattern or --symbol, add [] to a key or symbol for its items, measure it with --run, or type your claim as VALUE after the name")
             })?;
         }
         Ok(())
@@ -198,13 +210,25 @@ impl<'a> Pending<'a> {
                 .attestations()
                 .flat_map(|it| &it.get().used_in)
                 .collect();
+            let is_recorded = |anchor| {
+                before
+                    .fact
+                    .attestations()
+                    .rev()
+                    .any(|it| it.anchors.contains(anchor))
+            };
             !before.moved.is_empty()
+                || !self.it.anchors.iter().all(is_recorded)
+                || draft.documents.borrow().reworded.contains_key(&self.name)
                 || before.cited.iter().any(|cited| {
-                    !listed.contains(&cited.doc.path)
+                    cited.marker.has_comments()
+                        && !listed.contains(&cited.doc.path)
                         && !draft.snapshot.is_untracked(&cited.doc.path)
                 })
                 || self.named.iter().any(|doc| {
-                    draft.documents.borrow().has(doc) || before.fact.is_uncited_last(doc)
+                    draft.documents.borrow().has(doc)
+                        || before.fact.is_uncited_last(doc)
+                        || !listed.contains(doc)
                 })
         })
     }
@@ -221,6 +245,17 @@ impl<'a> Pending<'a> {
                 || self.named.contains(doc)
                 || self.it.used_in.contains(doc)
         });
+        for reworded in draft
+            .documents
+            .borrow()
+            .reworded
+            .get(&self.name)
+            .into_iter()
+            .flatten()
+        {
+            let same = self.it.anchors.iter_mut().filter(|it| it.id == reworded.id);
+            same.for_each(|anchor| anchor.clone_from(reworded));
+        }
         self.it.new_passages.clear();
         for doc in &self.named {
             let count = counts.entry(doc.clone()).or_default();
@@ -378,15 +413,19 @@ impl Draft<'_> {
             let value = pending.figure();
             let is_current =
                 |cited: &Citation| cited.marker.check(value, &former) == Verdict::Agrees;
-            let outdated = verifier
-                .view
-                .citations
-                .of(&pending.name)
-                .into_iter()
+            let anchored = pending.before.iter().flat_map(|before| &before.cited);
+            let outdated = (verifier.view.citations.of(&pending.name).into_iter())
+                .chain(anchored.filter(|it| !it.marker.has_comments()).copied())
                 .filter(|cited| !is_current(cited));
             let docs = outdated
                 .map(|cited| cited.doc.path.as_str())
-                .chain(pending.named.iter().map(Str::as_str))
+                .chain(
+                    pending
+                        .named
+                        .iter()
+                        .chain(&pending.anchored_in)
+                        .map(Str::as_str),
+                )
                 .collect();
             let changed = pending
                 .before
@@ -399,33 +438,11 @@ impl Draft<'_> {
                     mend_spans,
                     changed,
                     docs,
+                    anchors: &pending.it.anchors,
                 },
             )
         });
-        self.mend(&shown.collect())
-    }
-
-    /// Puts a marker for `pending` in the document at `path`, or accepts the one that is there.
-    pub(super) fn place(
-        &self,
-        pending: &mut Pending,
-        path: &Str,
-        placement: &Placement,
-    ) -> Result<()> {
-        super::source::check_document(&self.snapshot, path)?;
-        let typed = self.repo.typed_path(path);
-        self.rewrite(path, |text| {
-            marker::cite(
-                path,
-                &typed,
-                text,
-                &pending.name,
-                pending.figure(),
-                placement,
-            )
-        })?;
-        pending.named.push(path.clone());
-        Ok(())
+        self.mend(verifier, &shown.collect())
     }
 }
 

@@ -1,6 +1,7 @@
 //! Edits of the user's documents: held in memory, then saved each in one step and in its own encoding.
 
-use std::collections::BTreeMap;
+use std::cell::OnceCell;
+use std::collections::{BTreeMap, BTreeSet};
 use std::io::Write;
 use std::path::Path;
 
@@ -10,14 +11,18 @@ use tempfile::{NamedTempFile, TempPath};
 use super::Draft;
 use crate::command::Command;
 use crate::error::Context;
-use crate::marker::{self, Figure, Update};
+use crate::marker::{Anchor, Figure, Mending, Update, Versions};
 use crate::repo::{DiskEncoding, Repo};
 use crate::text::{Text, brief, visible};
-use crate::verify::Finding;
+use crate::verify::{Finding, Verifier};
 use crate::{Error, Result, Str};
 
 #[derive(Default)]
-pub(super) struct Documents(BTreeMap<Str, Edited>);
+pub(super) struct Documents {
+    edited: BTreeMap<Str, Edited>,
+    /// By fact, the anchors whose wording the edits have changed.
+    pub reworded: HashMap<Str, Vec<Anchor>>,
+}
 
 struct Edited {
     before: Vec<u8>,
@@ -69,6 +74,7 @@ pub(super) struct Shown<'a> {
     pub mend_spans: bool,
     pub changed: bool,
     pub docs: Vec<&'a str>,
+    pub anchors: &'a [Anchor],
 }
 
 impl Draft<'_> {
@@ -90,7 +96,7 @@ impl Draft<'_> {
         let mut documents = self.documents.borrow_mut();
         let (bytes, encoding) = self.read_document(path)?;
         let in_file = |error: Error| error.within(brief(path));
-        let decoded = match (documents.0.get(path), &encoding) {
+        let decoded = match (documents.edited.get(path), &encoding) {
             (Some(edited), _) => edited.decoded[1].clone(),
             (None, Some(encoding)) => encoding.decode(&bytes).map_err(in_file)?,
             (None, None) => bytes.clone(),
@@ -112,7 +118,7 @@ impl Draft<'_> {
             None => changed.clone(),
         };
         self.snapshot.pretend(path, &after)?;
-        let edited = documents.0.entry(path.into()).or_insert(Edited {
+        let edited = documents.edited.entry(path.into()).or_insert(Edited {
             before: bytes,
             after: Vec::new(),
             decoded: [decoded, Vec::new()],
@@ -132,15 +138,28 @@ impl Draft<'_> {
         if !self.snapshot.get(path)?.is_some_and(|node| node.is_file()) {
             return Err(super::source::absent(&self.snapshot, path)?);
         }
+        // Git may still take a file for unchanged whose directory has become a link.
+        let on_disk = self.repo.on_disk(path)?;
+        if dunce::canonicalize(&on_disk)
+            .is_ok_and(|real| self.repo.root().is_ok_and(|root| !real.starts_with(root)))
+        {
+            return Err(Error::new(format!(
+                "{} leads out of the work tree, through a link",
+                brief(path)
+            ))
+            .with_help("put a directory in place of the link"));
+        }
         self.snapshot.read_for_editing(path)
     }
 
     /// Brings the markers of many facts up to date, reading each document once.
-    pub(super) fn mend(&self, facts: &HashMap<&str, Shown>) -> Result<()> {
-        let docs: BTreeMap<&str, &str> = facts
-            .iter()
-            .flat_map(|(name, shown)| shown.docs.iter().map(|doc| (*doc, *name)))
-            .collect();
+    pub(super) fn mend(&self, verifier: &Verifier, facts: &HashMap<&str, Shown>) -> Result<()> {
+        let mut docs: BTreeMap<&str, BTreeSet<&str>> = BTreeMap::new();
+        for (name, shown) in facts {
+            for doc in &shown.docs {
+                docs.entry(doc).or_default().insert(name);
+            }
+        }
         let update = |name: &str| {
             let (name, shown) = facts.get_key_value(name)?;
             Some(Update {
@@ -151,13 +170,53 @@ impl Draft<'_> {
                 changed: shown.changed,
             })
         };
-        for (doc, a_fact) in docs {
-            let mut left = Vec::new();
+        for (doc, names) in docs {
+            let anchors = names
+                .iter()
+                .flat_map(|name| facts[name].anchors.iter().map(|it| (*name, it)));
+            let anchors: Vec<_> = anchors
+                .filter(|(_, anchor)| anchor.documents()(doc))
+                .collect();
+            let a_fact = names.first().copied().unwrap_or_default();
+            let (mut left, mut reworded, mut texts) =
+                (Vec::new(), Vec::new(), <[String; 2]>::default());
             let done = self.rewrite(doc, |text| {
-                let mended = marker::mend(doc, text, &update);
-                left = mended.left;
-                Ok(mended.text)
+                // Without its history, a span that is in doubt goes to a person.
+                let (known, unknown) = (
+                    OnceCell::new(),
+                    Versions {
+                        texts: Vec::new(),
+                        is_cut: true,
+                    },
+                );
+                let versions = || {
+                    known
+                        .get_or_init(|| verifier.view.versions(doc))
+                        .as_ref()
+                        .unwrap_or(&unknown)
+                };
+                let mended = Mending {
+                    path: doc,
+                    text,
+                    anchors: &anchors,
+                    versions: &versions,
+                }
+                .mend(&|name| update(name));
+                (left, reworded, texts) =
+                    (mended.left, mended.anchors, [text.to_owned(), mended.text]);
+                Ok(texts[1].clone())
             });
+            if done.is_ok() && texts[0] != texts[1] {
+                for (name, anchor) in reworded {
+                    self.documents
+                        .borrow_mut()
+                        .reworded
+                        .entry(name)
+                        .or_default()
+                        .push(anchor);
+                }
+                self.report_broken_links(verifier, a_fact, doc, [&texts[0], &texts[1]])?;
+            }
             match done {
                 Err(why) if why.help().is_empty() => {
                     self.leave(a_fact, None, why.with_help("edit it by hand"))
@@ -178,7 +237,7 @@ impl Draft<'_> {
                         why.suggest("read it, then", Command::CiteConfirm { fact, doc: typed })
                     }
                     Some(shown) if !shown.mend_spans => why.suggest("", Command::refresh(&fact)),
-                    _ => why.with_help("edit the span by hand"),
+                    _ => why.with_help("edit it by hand"),
                 };
                 self.leave(&left.name, Some((doc.into(), left.line)), why);
             }
@@ -189,17 +248,17 @@ impl Draft<'_> {
 
 impl Documents {
     pub fn any(&self, test: impl Fn(&str) -> bool) -> bool {
-        self.0.keys().any(|path| test(path))
+        self.edited.keys().any(|path| test(path))
     }
 
     pub fn has(&self, path: &str) -> bool {
-        self.0.contains_key(path)
+        self.edited.contains_key(path)
     }
 
     /// Writes each new text aside, so that a full disk or a read-only file stops the write before
     /// the ledger has it. False if someone changed a document since it was read.
     pub fn stage(&mut self, repo: &Repo) -> Result<bool> {
-        for (path, edited) in &mut self.0 {
+        for (path, edited) in &mut self.edited {
             let (target, doing) = (repo.on_disk(path)?, || {
                 format!("cannot write {}", brief(path))
             });
@@ -220,7 +279,7 @@ impl Documents {
     }
 
     pub fn save(&mut self, repo: &Repo) -> Result<()> {
-        for (path, edited) in &mut self.0 {
+        for (path, edited) in &mut self.edited {
             let target = repo.on_disk(path)?;
             if edited
                 .staged
@@ -249,7 +308,7 @@ impl Documents {
 
     pub fn edits(self) -> Vec<LineEdit> {
         let mut edits = Vec::new();
-        for (path, edited) in self.0 {
+        for (path, edited) in self.edited {
             let [before, after] = edited.decoded.each_ref().map(|it| Text::decode(it).text);
             let (old, new): (Vec<_>, Vec<_>) = (before.lines().collect(), after.lines().collect());
             let mut push = |line: usize, before: Option<&&str>, after: Option<&&str>| {
@@ -278,7 +337,14 @@ impl Documents {
 fn aside(folder: &Path, target: &Path, bytes: &[u8]) -> std::io::Result<TempPath> {
     let mut file = NamedTempFile::new_in(folder)?;
     file.write_all(bytes)?;
-    file.as_file()
-        .set_permissions(target.metadata()?.permissions())?;
+    let metadata = target.metadata()?;
+    #[cfg(unix)]
+    {
+        use std::os::unix::fs::{MetadataExt, fchown};
+        // Only root may give a file away. Anyone else keeps its group, if they belong to it.
+        let _ = fchown(file.as_file(), Some(metadata.uid()), Some(metadata.gid()))
+            .or_else(|_| fchown(file.as_file(), None, Some(metadata.gid())));
+    }
+    file.as_file().set_permissions(metadata.permissions())?;
     Ok(file.into_temp_path())
 }

@@ -11,6 +11,7 @@ use crate::error::Context;
 use crate::expr::Value;
 use crate::ledger::notes::{self, NewLine};
 use crate::ledger::{self, Entry, Op, Scope, Trace};
+use crate::marker::Placed;
 use crate::policy::Policy;
 use crate::repo::{Oid, Repo, Signature, Snapshot};
 use crate::text::counted;
@@ -29,6 +30,9 @@ pub struct Draft<'r> {
     pub by: Signature,
     pub(super) documents: RefCell<Documents>,
     pub(super) attention: RefCell<Vec<Attention>>,
+    pub(super) placed: RefCell<Vec<Placed>>,
+    /// The files that say what the project does with its pages.
+    pub(super) settings: OnceCell<Vec<(Str, Oid)>>,
     /// The values that this write gives to facts that others may depend on.
     pub(super) values: RefCell<HashMap<Str, Value>>,
     checkout: OnceCell<Checkout>,
@@ -47,6 +51,8 @@ pub struct Draft<'r> {
 pub struct Written {
     pub entries: Vec<Entry>,
     pub edits: Vec<LineEdit>,
+    /// The new citations.
+    pub placed: Vec<Placed>,
     /// What is left for a person.
     pub attention: Vec<Attention>,
     /// New files that a directory or glob would take in, and that were not counted.
@@ -98,6 +104,8 @@ impl<'r> Draft<'r> {
             by,
             documents: RefCell::default(),
             attention: RefCell::default(),
+            placed: RefCell::default(),
+            settings: OnceCell::new(),
             names: OnceCell::new(),
             drafted: RefCell::default(),
             unsettled: RefCell::default(),
@@ -250,6 +258,7 @@ impl<'r> Draft<'r> {
                 .map(|(entry, _)| entry)
                 .collect(),
             edits: self.documents.into_inner().edits(),
+            placed: self.placed.into_inner(),
             attention: self.attention.into_inner(),
             left_out: self.snapshot.left_out(),
             is_unfetched: self.workspace.is_unfetched,

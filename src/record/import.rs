@@ -10,8 +10,9 @@ use crate::command::Command;
 use crate::digest::{Digest, Sha256};
 use crate::expr::Expr;
 use crate::ledger::{
-    Action, Attestation, Basis, BasisKind, Fact, Op, POLICY, Source, State, Watch,
+    Action, Attestation, Basis, BasisKind, Fact, Op, POLICY, Source, SpelledAnchor, State, Watch,
 };
+use crate::marker::{Anchor, Form};
 use crate::progress::Stage;
 use crate::repo::Repo;
 use crate::text::brief;
@@ -162,7 +163,7 @@ fn take_in<'a>(
     let (item, known) = (job.item, verifier.view.ledger.fact(&job.item.id));
     let mut pending = Pending::new(draft, &item.id, Action::Import, watch.source.clone());
     let it = &mut pending.it;
-    (it.watch, it.estimate, it.ttl_days) = (watch, item.estimate, item.ttl_days);
+    (it.watch, it.estimate, it.ttl_days) = (watch, item.estimate, item.ttl_days.map(|days| days.0));
     if item.run.is_some() || item.basis == Some(BasisKind::Measured) {
         it.basis = Basis::Measured {
             run: item.run.clone(),
@@ -202,14 +203,36 @@ fn take_in<'a>(
         }
         pending.named.push(doc);
     }
+    let mut anchors = anchors_of(draft, item, &pending)?;
+    let recorded = || {
+        known
+            .iter()
+            .flat_map(|fact| fact.attestations())
+            .flat_map(|it| &it.get().anchors)
+    };
+    anchors.retain(|new| {
+        !recorded().any(|it| {
+            *it == Anchor {
+                id: it.id.clone(),
+                ..new.clone()
+            }
+        })
+    });
     match known {
-        Some(fact) if is_known(fact, &pending, item.verified_at.is_some()) => return Ok(()),
+        Some(fact)
+            if anchors.is_empty() && is_known(fact, &pending, item.verified_at.is_some()) =>
+        {
+            return Ok(());
+        }
         Some(fact)
             if fact.first().action == Action::Import && verifier.of(fact)?.retired.is_none() =>
         {
             pending.follow(verifier.of(fact)?)
         }
         _ => draft.claim(&item.id, Action::Import)?,
+    }
+    for anchor in anchors {
+        pending.add_anchor(draft, anchor);
     }
     draft.plan(&pending);
     let note = item
@@ -218,6 +241,38 @@ fn take_in<'a>(
         .or(reason.note.as_deref())
         .map(str::to_owned);
     pending.record(draft, verifier, &Reason { note, ..*reason })
+}
+
+fn anchors_of(draft: &Draft, item: &Item, pending: &Pending) -> Result<Vec<Anchor>> {
+    let read = |spelled: &SpelledAnchor| {
+        let mut anchor = spelled.read().map_err(Error::new)?;
+        let has_text = [&anchor.before, &anchor.after, &anchor.key, &anchor.sample]
+            .iter()
+            .any(|it| !it.is_empty());
+        if anchor.doc.is_empty() || !has_text && anchor.form != Form::Rows {
+            return Err(
+                Error::new("an anchor lacks its doc, or the text to find its place by").with_help(
+                    r#"write it like {"doc":"docs/*.md","form":"match","before":"widget:v"}"#,
+                ),
+            );
+        }
+        (anchor.id, anchor.doc) = (
+            Str::default(),
+            draft.repo.stored_path_from_root(&anchor.doc)?,
+        );
+        if anchor.is_glob() {
+            crate::glob::compile(&anchor.doc)?;
+        }
+        if anchor.sample.is_empty() && matches!(anchor.form, Form::Text | Form::Match) {
+            anchor.sample = anchor
+                .options
+                .apply(pending.figure())
+                .map_err(Error::new)?
+                .into();
+        }
+        Ok(anchor)
+    };
+    item.anchors.iter().map(read).collect()
 }
 
 fn take_value(verifier: &Verifier, item: &Item, pending: &mut Pending) -> Result<()> {

@@ -6,7 +6,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
 use crate::command::Command;
-use crate::ledger::{BasisKind, Source};
+use crate::ledger::{BasisKind, Source, SpelledAnchor};
+use crate::marker::Anchor;
 use crate::select::Selector;
 use crate::text::{brief, line_of};
 use crate::verify::Checked;
@@ -32,7 +33,7 @@ pub struct Item {
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     first: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
-    lines: Option<[u32; 2]>,
+    lines: Option<[Count; 2]>,
     #[serde(skip_serializing_if = "Option::is_none")]
     symbol: Option<Str>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -50,7 +51,7 @@ pub struct Item {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub verified_at: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub ttl_days: Option<u32>,
+    pub ttl_days: Option<Count>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub depends_on: Vec<Str>,
     /// The value that each input had, where the item is kept as it is.
@@ -58,8 +59,26 @@ pub struct Item {
     pub inputs: BTreeMap<Str, Str>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub used_in: Vec<Str>,
+    /// The citations without a marker.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub anchors: Vec<SpelledAnchor>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub note: Option<Str>,
+}
+
+/// A whole number, which a spreadsheet or a shell script may have written as text.
+#[derive(Debug, Clone, Copy, Serialize)]
+pub struct Count(pub u32);
+
+impl<'de> Deserialize<'de> for Count {
+    fn deserialize<D: serde::Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
+        let written = serde_json::Value::deserialize(from)?;
+        let digits = written
+            .as_str()
+            .map_or_else(|| written.to_string(), |it| it.trim().to_owned());
+        let count = digits.parse().map(Self);
+        count.map_err(|_| serde::de::Error::custom(format!("{written} is not a whole number")))
+    }
 }
 
 /// The content of a file to import.
@@ -71,7 +90,7 @@ pub struct Items {
     pub traps: Vec<String>,
 }
 
-const SHAPE: &str = r#"give CASP's facts.json, or a line for each fact like {"id":"rate","source":"pricing.json","key":"rate"}"#;
+const SHAPE: &str = r#"give CASP's facts.json, or an array or a line for each fact like {"id":"rate","source":"pricing.json","key":"rate"}"#;
 
 pub fn parse(text: &str) -> Result<Items> {
     #[derive(Deserialize)]
@@ -105,28 +124,37 @@ pub fn parse(text: &str) -> Result<Items> {
             |fields| fields.contains_key("facts"),
         )
     };
+    let strictly = |(json, number): (&str, u32)| {
+        let (mut reader, mut unknown) = (serde_json::Deserializer::from_str(json), None);
+        let item =
+            serde_ignored::deserialize(&mut reader, |field| unknown = Some(field.to_string()));
+        let item = item
+            .and_then(|item| reader.end().map(|()| item))
+            .map_err(|error| malformed(number, error))?;
+        match unknown {
+            // A mistyped `ttl` would otherwise leave the fact unguarded without a word.
+            Some(field) => Err(Error::new(format!(
+                "line {number}: there is no field called {}",
+                brief(&field)
+            ))
+            .suggest("this lists the fields", Command::ImportHelp)),
+            None => Ok((number, item)),
+        }
+    };
+    let only = |facts| Items {
+        facts,
+        traps: Vec::new(),
+    };
+    if text.trim_start().starts_with('[') {
+        let all: Vec<&RawValue> =
+            serde_json::from_str(text).map_err(|error| malformed(1, error))?;
+        return numbered(text, &all)
+            .map(strictly)
+            .collect::<Result<_>>()
+            .map(only);
+    }
     if !lines.peek().is_some_and(|(line, _)| is_casp(line)) {
-        let facts = lines.map(|(line, number)| {
-            let (mut reader, mut unknown) = (serde_json::Deserializer::from_str(line), None);
-            let item =
-                serde_ignored::deserialize(&mut reader, |field| unknown = Some(field.to_string()));
-            let item = item
-                .and_then(|item| reader.end().map(|()| item))
-                .map_err(|error| malformed(number, error))?;
-            match unknown {
-                // A mistyped `ttl` would otherwise leave the fact unguarded without a word.
-                Some(field) => Err(Error::new(format!(
-                    "line {number}: there is no field called {}",
-                    brief(&field)
-                ))
-                .suggest("this lists the fields", Command::ImportHelp)),
-                None => Ok((number, item)),
-            }
-        });
-        return Ok(Items {
-            facts: facts.collect::<Result<_>>()?,
-            traps: Vec::new(),
-        });
+        return lines.map(strictly).collect::<Result<_>>().map(only);
     }
     let casp: Casp = serde_json::from_str(text).map_err(|error| malformed(1, error))?;
     if let Some(version) = casp.schema_version.filter(|version| *version > 1) {
@@ -135,18 +163,25 @@ pub fn parse(text: &str) -> Result<Items> {
         ))
         .with_help("upgrade git-fact"));
     }
-    let (mut line, mut passed) = (1, 0);
-    let facts = casp.facts.iter().map(|raw| {
-        let start = raw.get().as_ptr().addr() - text.as_ptr().addr();
-        (line, passed) = (line + line_of(&text[passed..], start - passed) - 1, start);
+    let facts = numbered(text, &casp.facts).map(|(json, line)| {
         Ok((
             line,
-            serde_json::from_str(raw.get()).map_err(|error| malformed(line, error))?,
+            serde_json::from_str(json).map_err(|error| malformed(line, error))?,
         ))
     });
     Ok(Items {
         facts: facts.collect::<Result<_>>()?,
         traps: casp.traps,
+    })
+}
+
+/// Each of `items`, which were read from `text`, with the line that it starts on.
+fn numbered<'t>(text: &'t str, items: &[&'t RawValue]) -> impl Iterator<Item = (&'t str, u32)> {
+    let (mut line, mut passed) = (1, 0);
+    items.iter().map(move |raw| {
+        let start = raw.get().as_ptr().addr() - text.as_ptr().addr();
+        (line, passed) = (line + line_of(&text[passed..], start - passed) - 1, start);
+        (raw.get(), line)
     })
 }
 
@@ -169,7 +204,7 @@ impl Item {
                 first: self.first,
             }),
             self.lines
-                .map(|[start, end]| Selector::Lines { start, end }),
+                .map(|[Count(start), Count(end)]| Selector::Lines { start, end }),
             self.symbol.clone().map(Selector::Symbol),
         ]
         .into_iter()
@@ -216,7 +251,7 @@ impl From<&Checked<'_>> for Item {
             target: it.basis.target().cloned(),
             estimate: checked.declared.estimate,
             verified_at: Some(it.verified_at.to_string()),
-            ttl_days: checked.declared.ttl_days,
+            ttl_days: checked.declared.ttl_days.map(Count),
             inputs: it
                 .inputs
                 .iter()
@@ -226,7 +261,17 @@ impl From<&Checked<'_>> for Item {
             used_in: checked
                 .cited
                 .chunk_by(|one, two| one.doc.path == two.doc.path)
+                .filter(|same| same.iter().any(|it| it.marker.has_comments()))
                 .map(|same| same[0].doc.path.clone())
+                .collect(),
+            anchors: (checked.anchored.standing.iter())
+                .map(|it| {
+                    (&Anchor {
+                        id: Str::default(),
+                        ..it.clone()
+                    })
+                        .into()
+                })
                 .collect(),
             note: it.entry.note.clone(),
             expr,
@@ -244,7 +289,7 @@ impl From<&Checked<'_>> for Item {
                 ..item
             },
             Some(Selector::Lines { start, end }) => Self {
-                lines: Some([start, end]),
+                lines: Some([start, end].map(Count)),
                 ..item
             },
             Some(Selector::Symbol(symbol)) => Self {

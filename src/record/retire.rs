@@ -2,13 +2,17 @@
 
 use super::{Draft, Reason, Written, transact};
 use crate::command::Command;
-use crate::ledger::{HOUSEKEEPING, Op, POLICY, Source};
+use crate::ledger::{HOUSEKEEPING, Op, POLICY, Source, Trace};
 use crate::repo::Repo;
 use crate::verify::Citation;
 use crate::{Error, Result, marker};
 
 fn documents<'c>(cited: &[Citation<'c>]) -> Vec<&'c str> {
-    let mut docs: Vec<_> = cited.iter().map(|cited| cited.doc.path.as_str()).collect();
+    let mut docs: Vec<_> = cited
+        .iter()
+        .filter(|cited| cited.marker.has_comments())
+        .map(|cited| cited.doc.path.as_str())
+        .collect();
     docs.dedup();
     docs
 }
@@ -57,6 +61,16 @@ pub fn retire(repo: &Repo, name: &str, reason: &Reason) -> Result<Written> {
                 let mut traces = work.changes_under_the_fact()?;
                 for doc in documents(&work.then.cited) {
                     traces.push(view.unmarking(name, doc, true, &checked.losses, work.start)?);
+                }
+                for (anchor, _) in &work.now.anchored.lost {
+                    let was_there = work
+                        .then
+                        .anchored
+                        .standing
+                        .iter()
+                        .any(|it| it.id == anchor.id);
+                    let (doc, ids) = (anchor.doc.clone(), vec![anchor.id.clone()]);
+                    traces.extend(was_there.then_some(Trace::Unanchored { doc, ids }));
                 }
                 Ok(traces.into())
             })?;

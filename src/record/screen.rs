@@ -19,6 +19,7 @@ pub fn entry(policy: &Policy, entry: &Entry) -> Result<()> {
 
 pub fn texts(policy: &Policy, it: &Attestation) -> Result<()> {
     text(policy, "value", &it.value)?;
+    (it.anchors.iter()).try_for_each(|anchor| text(policy, "cited text", &anchor.wording()))?;
     text(policy, "source", &it.watch.source.to_string())?;
     it.method
         .iter()

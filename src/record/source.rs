@@ -1,9 +1,11 @@
 //! Turns what the user typed as a source or a document into what is stored.
 
-use crate::ledger::Source;
+use super::Cite;
+use crate::ledger::{Source, Watch};
 use crate::repo::{Attributes, NodeKind, Snapshot};
 use crate::select::Selector;
 use crate::text::{brief, nearest, quoted, visible};
+use crate::verify::Verifier;
 use crate::{Error, Result, Str, glob};
 
 /// `store` makes a path relative to the root.
@@ -54,6 +56,51 @@ pub fn resolve(
         ))
         .with_help("name the file with --source, or leave the selector out")),
     }
+}
+
+/// For a source with no single value, the way to read it that gives what `cites` show: the items
+/// of a list, or the text of a definition or of the file. Any other source stays as it is.
+pub fn as_cited(verifier: &Verifier, source: Source, cites: &[Cite]) -> Result<Source> {
+    let (view, Source::File { path, selector }) = (verifier.view, &source) else {
+        return Ok(source);
+    };
+    let read = |source: &Source| {
+        view.sources
+            .read(view.snapshot, &Watch::bare(source.clone()))
+    };
+    if cites.is_empty() || !read(&source)?.is_ok_and(|reading| reading.value.is_none()) {
+        return Ok(source);
+    }
+    let mut pages = String::new();
+    for node in cites.iter().map(|cite| view.snapshot.get(&cite.doc)) {
+        if let Some(node) = node?.filter(|node| node.is_file()) {
+            pages += &view.text(node.id)?;
+        }
+    }
+    for selector in Selector::with_values(selector.as_ref()) {
+        let (is_list, path) = (selector.is_list(), path.clone());
+        let other = Source::File {
+            path,
+            selector: Some(selector),
+        };
+        let value = read(&other)?.ok().and_then(|reading| reading.value);
+        let is_shown = |value: &Str| {
+            let lines: Vec<_> = value
+                .lines()
+                .map(str::trim)
+                .filter(|it| !it.is_empty())
+                .collect();
+            let is_word =
+                !value.contains(char::is_whitespace) && !value.contains(['=', ':', '{', '[']);
+            is_list
+                || is_word
+                || lines.iter().filter(|it| pages.contains(**it)).count() * 2 > lines.len()
+        };
+        if value.as_ref().is_some_and(is_shown) {
+            return Ok(other);
+        }
+    }
+    Ok(source)
 }
 
 /// Why there is no file at `path`.

@@ -275,6 +275,30 @@ impl Repo {
         })
     }
 
+    /// The tags that match `glob` in the history of `commit`.
+    pub fn tags_before(&self, commit: Oid, glob: &str) -> Result<Vec<String>> {
+        // Git would pass over a broken tag.
+        self.refs("refs/tags/")?;
+        let merged = format!("--merged={commit}");
+        let args = [
+            "tag",
+            "--list",
+            "--no-column",
+            "--no-ignore-case",
+            &merged,
+            "--",
+            glob,
+        ];
+        let output = self.git(args).output()?;
+        if !output.status.success() {
+            return Err(git::failure(&output).within("could not list the tags"));
+        }
+        Ok(git::text(&output.stdout)
+            .lines()
+            .map(str::to_owned)
+            .collect())
+    }
+
     /// The nearest tag that matches `glob` in the history of `commit`. `None` only if there is none.
     pub fn nearest_tag(&self, commit: Oid, glob: &str) -> Result<Option<String>> {
         // Git would pass over a broken tag, and name an older one.

@@ -52,6 +52,13 @@ impl fmt::Display for Command {
                     .iter()
                     .try_for_each(|doc| write!(f, " --used-in {}", word(doc)))
             }
+            Self::Again { arguments } => f.write_str(
+                &arguments
+                    .iter()
+                    .map(|it| word(it))
+                    .collect::<Vec<_>>()
+                    .join(" "),
+            ),
             Self::Cite { fact, doc, line } => {
                 write!(f, "cite {} {}", word(fact), place(doc, *line))
             }
@@ -63,17 +70,20 @@ impl fmt::Display for Command {
                 doc,
                 line,
                 replace,
-                flag,
+                flags,
             } => {
-                let place = match (line, flag) {
-                    (None, Some(CiteFlag::Open)) => word(&format!("{doc}:LINE")),
+                let place = match line {
+                    None if flags.contains(&CiteFlag::Open) => word(&format!("{doc}:LINE")),
                     _ => place(doc, *line),
                 };
-                let flag = match flag {
-                    None => "",
-                    Some(CiteFlag::All) => " --all",
-                    Some(CiteFlag::Open) => " --open",
+                let flag = |flag: &CiteFlag| match flag {
+                    CiteFlag::All => " --all".to_owned(),
+                    CiteFlag::Key(key) => format!(" --key={}", word(key)),
+                    CiteFlag::NoMarker => " --no-marker".to_owned(),
+                    CiteFlag::Open => " --open".to_owned(),
+                    CiteFlag::Within(percent) => format!(" --within {percent}%"),
                 };
+                let flag: String = flags.iter().map(flag).collect();
                 // After a space, a leading dash would be read as another flag.
                 let is_dashed = replace.as_ref().is_some_and(|old| old.starts_with('-'));
                 let replace = optional(

@@ -4,7 +4,8 @@ use std::fmt::{self, Display};
 
 use crate::command::Command;
 use crate::ledger::Source;
-use crate::marker::Verdict;
+use crate::marker::{Verdict, list};
+use crate::select::Selector;
 use crate::text::{brief, visible};
 use crate::verify::{Doubt, Fate, Finding, InputProblem, Place, Problem, Statement};
 
@@ -39,6 +40,29 @@ impl Display for Finding {
                     write!(f, "; it seems to have become {path}, and to have changed")
                 })
             }
+            Problem::SourceMoved {
+                was,
+                current: Some(now),
+            } if was.source.selector().is_some_and(Selector::is_list) => {
+                let (old, new) = (list::of_value(&was.value), list::of_value(now));
+                let difference =
+                    list::difference(&list::lacking(&new, &old), &list::lacking(&old, &new));
+                write!(
+                    f,
+                    "{name} has changed, and a list of what it was {difference}"
+                )
+            }
+            Problem::SourceMoved { .. } if diff(self).is_some() => {
+                write!(f, "the text of {name} has changed")
+            }
+            Problem::DocDisagrees { .. } if diff(self).is_some() => {
+                write!(f, "{path} does not show the text of {name}")
+            }
+            Problem::DocMayDisagree { shown } => write!(
+                f,
+                "{path} said {} when its citation of {name} was lost, and {name} is now {recorded}",
+                brief(shown)
+            ),
             Problem::SourceMoved {
                 current: Some(now), ..
             } => write!(f, "{name} was {recorded} and is now {}", brief(now)),
@@ -80,6 +104,10 @@ impl Display for Finding {
                     f,
                     "{path} has lost a marker for {name}, which someone removed on a branch whose other work is not here"
                 ),
+                Fate::Reworded(_) => write!(
+                    f,
+                    "the text of {path} that cited {name} has changed, and the value cannot be found in it"
+                ),
                 Fate::PassageDeleted => {
                     write!(f, "the passage of {path} that cited {name} is gone")
                 }
@@ -106,6 +134,13 @@ impl Display for Finding {
                     "{path} still holds {}, a former value of {name}",
                     brief(former)
                 ),
+                Verdict::ListDiffers { missing, extra } => {
+                    write!(
+                        f,
+                        "the list of {name} in {path} {}",
+                        list::difference(missing, extra)
+                    )
+                }
                 Verdict::Unformattable { reason } => {
                     write!(f, "{path} cannot show {name}: {}", visible(reason))
                 }
@@ -265,6 +300,36 @@ impl Display for Place {
     }
 }
 
+/// For a value of several lines: how it differs from what was recorded, or from what a page shows.
+pub fn diff(finding: &Finding) -> Option<String> {
+    const MOST_LINES: usize = 40;
+    let (old, new): (&str, &str) = match &finding.problem {
+        Problem::SourceMoved { was, current } => (&was.value, current.as_ref()?),
+        Problem::DocDisagrees {
+            shown,
+            verdict: Verdict::Lacks { wanted },
+        } => (shown, wanted),
+        _ => return None,
+    };
+    // Indentation is not compared, so it is not shown.
+    let lines = |text: &str| -> String {
+        text.trim()
+            .lines()
+            .map(|it| format!("{}\n", it.trim()))
+            .collect()
+    };
+    let diff = new
+        .contains('\n')
+        .then(|| crate::diff::unified(&lines(old), &lines(new)))?;
+    let changed = diff.lines().filter(|line| !line.starts_with("@@"));
+    let mut shown: Vec<_> = changed.take(MOST_LINES + 1).map(brief).collect();
+    shown
+        .iter_mut()
+        .skip(MOST_LINES)
+        .for_each(|line| *line = "…".into());
+    Some(shown.join("\n"))
+}
+
 /// What a reader should know besides, each a clause.
 pub fn remarks(finding: &Finding) -> impl Iterator<Item = String> {
     let branch = finding.branch.as_ref().map(|branch| {
@@ -343,6 +408,8 @@ fn lead(problem: &Problem, command: &Command) -> &'static str {
                 ..
             },
         ) => "if it still holds",
+        (Problem::DocMayDisagree { .. }, Command::Cite { .. }) => "correct the page, then",
+        (Problem::DocMayDisagree { .. }, _) => "if it no longer tells the value",
         (_, Command::CiteConfirm { .. }) => "read it, then",
         (Problem::MarkerVanished(fate), Command::CiteRemove { .. })
             if fate.leaves_a_figure() || matches!(fate, Fate::MayBeEnded(_)) =>

@@ -38,7 +38,7 @@ pub fn explain(rule: Rule) -> Explanation {
         },
         Rule::MarkerVanished => Explanation {
             checks: "A marker is gone from a document that had it. One that moved to another document \
-                has not vanished.",
+                has not vanished. For a citation without a marker, it warns that the text is gone or can no longer be found.",
             incident: "A page is rewritten, the comment around the figure is lost, and the figure stays \
                 behind where no check will ever see it again.",
             fix: "Put the marker back with `git fact cite NAME DOC`, or end the citation with `git \

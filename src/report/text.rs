@@ -86,6 +86,7 @@ fn diagnostic(finding: &Finding, excerpt: Option<Excerpt>) -> Diagnostic {
         remarks
             .into_iter()
             .flatten()
+            .chain(super::finding::diff(finding))
             .chain(super::finding::remarks(finding))
             .map(|remark| format!("\n{remark}")),
     );

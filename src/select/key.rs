@@ -22,8 +22,92 @@ pub struct Filters(Mutex<HashMap<(Id, String), ItemsByValue>>);
 /// A node, and how many bytes of the key led to it.
 type Place = (Id, usize);
 
-pub fn find(tree: &KeyTree, key: &str) -> Result<Id> {
-    let search = KeySearch::run(tree, tree.root, key);
+pub enum Picked {
+    One(Id),
+    Items(Vec<String>, std::ops::Range<usize>),
+}
+
+/// What `key` leads to. `{other}` in it stands for the value of another key, and `[]` for each
+/// item, unless the file has a key that is spelled just so.
+pub fn pick(tree: &KeyTree, key: &str) -> Result<Picked> {
+    let as_it_is = find(tree, tree.root, key);
+    if as_it_is.is_ok() || !key.contains(['{', '[']) {
+        return as_it_is.map(Picked::One);
+    }
+    let key = chosen(tree, key)?;
+    let Some((list, field)) = key.split_once(super::ITEMS) else {
+        return find(tree, tree.root, &key).map(Picked::One);
+    };
+    let list = find(tree, tree.root, list)?;
+    let mut entries = tree.entries(list).to_vec();
+    entries.sort_by_key(|(_, id)| tree.node(*id).span.start);
+    let span = tree.node(list).span.clone();
+    let items = match &tree.node(list).shape {
+        Shape::Table(_) if field.is_empty() => {
+            return Ok(Picked::Items(
+                entries.into_iter().map(|it| it.0.into_owned()).collect(),
+                span,
+            ));
+        }
+        Shape::Table(_) => entries.into_iter().map(|it| it.1).collect(),
+        Shape::List(items) | Shape::Repeated(items) => items.clone(),
+        Shape::Scalar(_) => vec![list],
+    };
+    let mut room = super::VALUE_LIMIT;
+    let value = |item: Id| {
+        let id = find(tree, item, field)?;
+        let refusal = |why: &str| {
+            tree.file.error_at(
+                tree.node(id).span.clone(),
+                format!("{} in {} {why}", brief(&key), tree.file),
+            )
+        };
+        let (value, _) = tree.value(id).ok_or_else(|| {
+            refusal("has an item that is no value")
+                .with_help("name a key of each item, as in [].name")
+        })?;
+        room = room
+            .checked_sub(value.len())
+            .ok_or_else(|| refusal("is longer than the limit of 64 KiB"))?;
+        Ok(value.to_owned())
+    };
+    Ok(Picked::Items(
+        items.into_iter().map(value).collect::<Result<_>>()?,
+        span,
+    ))
+}
+
+/// `key` with each `{other}` replaced by the value of that key.
+fn chosen(tree: &KeyTree, key: &str) -> Result<String> {
+    let (mut chosen, mut rest) = (String::new(), key);
+    while let Some((before, inner)) = rest.split_once('{')
+        && let Some((other, after)) = inner.split_once('}')
+    {
+        let name = tree
+            .value(find(tree, tree.root, other)?)
+            .filter(|it| it.0.len() <= 1024);
+        let (name, _) = name.ok_or_else(|| {
+            Error::new(format!(
+                "{} in {} is no name to choose a key by",
+                brief(other),
+                tree.file
+            ))
+        })?;
+        let is_part = (before.is_empty() || before.ends_with(['.', '=']))
+            && (after.is_empty() || after.starts_with(['.', '[', ']']));
+        let quote = if is_part && name.contains(['.', '[', '/']) {
+            "\""
+        } else {
+            ""
+        };
+        chosen.extend([before, quote, name, quote]);
+        rest = after;
+    }
+    Ok(chosen + rest)
+}
+
+fn find(tree: &KeyTree, from: Id, key: &str) -> Result<Id> {
+    let search = KeySearch::run(tree, from, key);
     let ambiguous = |ids: &[Id], help: &str| {
         let candidates = ids.iter().map(|id| match tree.value(*id) {
             Some((value, span)) => (value.to_owned(), span),

@@ -69,6 +69,33 @@ impl fmt::Display for Selector {
     }
 }
 
+/// After a key or a symbol, it picks the items of a list or the names in a table.
+const ITEMS: &str = "[]";
+/// After a symbol, it picks the text of the definition.
+const TEXT: &str = "{}";
+
+impl Selector {
+    /// Whether its value is a list, whose order does not count.
+    pub fn is_list(&self) -> bool {
+        matches!(self, Self::Key(name) | Self::Symbol(name) if name.contains(ITEMS))
+    }
+
+    /// The selectors that give a value for what `selector` picks, or for a whole file.
+    pub fn with_values(selector: Option<&Self>) -> Vec<Self> {
+        match selector {
+            None => vec![Self::Pattern {
+                regex: r"(?s).*\S".into(),
+                first: false,
+            }],
+            Some(Self::Key(key)) => vec![Self::Key(format!("{key}{ITEMS}").into())],
+            Some(Self::Symbol(name)) => [TEXT, ITEMS]
+                .map(|it| Self::Symbol(format!("{name}{it}").into()))
+                .into(),
+            Some(_) => Vec::new(),
+        }
+    }
+}
+
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Selection {
     /// What a read fact records. A table, an array and a definition with no literal have none.
@@ -127,7 +154,10 @@ impl<'a> Document<'a> {
         match selector {
             Selector::Key(key) => {
                 let tree = self.tree()?;
-                tree.selection(key::find(tree, within_limit(key)?)?)
+                match key::pick(tree, within_limit(key)?)? {
+                    key::Picked::One(id) => tree.selection(id),
+                    key::Picked::Items(items, span) => self.file.list(items, span),
+                }
             }
             Selector::Pattern { regex, first } => pattern::select(self.lines()?, regex, *first),
             Selector::Lines { start, end } => self.lines()?.select(*start, *end),
@@ -143,7 +173,15 @@ impl<'a> Document<'a> {
     /// A scalar, or an array of scalars.
     pub fn key_item(&self, key: &str) -> Result<KeyItem> {
         let tree = self.tree()?;
-        tree.item(key::find(tree, within_limit(key)?)?, key)
+        match key::pick(tree, within_limit(key)?)? {
+            key::Picked::One(id) => tree.item(id, key),
+            key::Picked::Items(items, _) => Ok(KeyItem::List(items)),
+        }
+    }
+
+    /// What the value of the symbol `name` counts, or is a variant of. Empty for a plain one.
+    pub fn unit(&self, name: &str) -> Option<String> {
+        self.symbols().ok()?.unit(name)
     }
 
     /// Every scalar key or literal constant, in the file's order. A duplicate is listed though
@@ -229,6 +267,29 @@ impl File<'_> {
             value: Some(value.to_owned()),
             digest: blake3::hash(value.as_bytes()).into(),
             span,
+        })
+    }
+
+    /// The selection of a list. Its digest is of the sorted items, so that reordering changes nothing.
+    fn list(self, mut items: Vec<String>, span: Range<usize>) -> Result<Selection> {
+        if let Some(item) = items
+            .iter()
+            .find(|it| it.contains(", ") || it.contains('\n'))
+        {
+            let message = format!(
+                "the item {} in {self} has a comma or a line end, so a list cannot show it",
+                brief(item)
+            );
+            return Err(self
+                .error_at(span, message)
+                .with_help("cite each item by its own key"));
+        }
+        let selection = self.value(&items.join(", "), span)?;
+        items.sort_unstable();
+        items.dedup();
+        Ok(Selection {
+            digest: blake3::hash(items.join(", ").as_bytes()).into(),
+            ..selection
         })
     }
 

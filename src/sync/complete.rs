@@ -165,7 +165,7 @@ fn asks_about_tags(ledger: &Ledger) -> bool {
         .filter_map(|entry| entry.attestation());
     attestations.any(|it| {
         matches!(&it.watch.source, Source::Expression(text)
-            if text.contains("latest_tag") || text.contains("in_history"))
+            if text.contains("latest_tag") || text.contains("latest_release") || text.contains("in_history"))
     })
 }
 

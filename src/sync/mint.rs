@@ -11,10 +11,7 @@ use crate::digest::Digest;
 use crate::error::Context;
 use crate::ledger::notes::Tips;
 use crate::ledger::{Action, Ledger, name};
-use crate::marker::Placement;
-use crate::record::{
-    Attention, Cite, Draft, Runner, Spec, Written, cite, plan_add, series_of, transact,
-};
+use crate::record::{Attention, Draft, Runner, Spec, Written, cite, plan_add, series_of, transact};
 use crate::repo::{Oid, Repo};
 use crate::text::brief;
 use crate::{Error, Result};
@@ -73,12 +70,9 @@ fn place_markers(repo: &Repo, spec: &Spec, written: &mut Written) {
     let Some(name) = written.entries.first().map(|entry| entry.name.clone()) else {
         return;
     };
-    for doc in &spec.used_in {
-        let citation = Cite {
-            doc: doc.clone(),
-            placement: Placement::default(),
-        };
-        match cite(repo, &name, &[citation], None) {
+    for citation in &spec.used_in {
+        let doc = &citation.doc;
+        match cite(repo, &name, std::slice::from_ref(citation), None) {
             Ok(cited) => written.edits.extend(cited.edits),
             Err(why) => {
                 let again = Command::Cite {

@@ -75,11 +75,10 @@ fn unlisted_losses<'a>(
     base: Oid,
 ) -> Result<Vec<Finding>> {
     let (before, mut findings) = (then.of(checked.name()), Vec::new());
+    let now = view.citations.of(checked.name());
     let count = |doc: &str| {
-        let start = checked
-            .cited
-            .partition_point(|cited| cited.doc.path.as_str() < doc);
-        checked.cited[start..].partition_point(|cited| cited.doc.path == doc)
+        let start = now.partition_point(|cited| cited.doc.path.as_str() < doc);
+        now[start..].partition_point(|cited| cited.doc.path == doc)
     };
     let by_doc = before.chunk_by(|one, two| one.doc.path == two.doc.path);
     let poorer: Vec<_> = by_doc

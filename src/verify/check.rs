@@ -7,7 +7,7 @@ use super::compute::{Computed, compute};
 use super::inquiry::Inquiry;
 use super::losses::{self, Loss, Tracker};
 use super::resolve::{self, Cited, Declaration, Evidence, Later, Presence, Retirement, Sighting};
-use super::{Content, Doubt, Finding, Status, View, content, rules};
+use super::{Content, Doubt, Finding, Status, View, anchors, content, rules};
 use crate::expr::{Expr, Failure, Value};
 use crate::ledger::{Basis, Claim, Entry, Fact, Scope, Source, Watch};
 use crate::marker::Figure;
@@ -35,6 +35,7 @@ pub struct Checked<'a> {
     /// Values that it has had here and that a marker still shows.
     pub former: Vec<Str>,
     pub cited: Vec<Citation<'a>>,
+    pub anchored: &'a anchors::Anchored,
     pub losses: Vec<Loss>,
     /// Documents that are gone and where their markers are, which no entry records yet.
     pub moved: Vec<(Str, Str)>,
@@ -136,7 +137,7 @@ pub fn check<'c, 'a: 'c>(
     fact: Fact<'a>,
     known: impl Fn(&str) -> Option<&'c Checked<'a>>,
 ) -> Result<Checked<'a>> {
-    let inquiry = Inquiry::new(view, fact);
+    let mut inquiry = Inquiry::new(view, fact);
     let (declared, retirement) = (
         resolve::declaration(fact, &inquiry)?,
         resolve::retirement(fact, &inquiry)?,
@@ -160,6 +161,7 @@ pub fn check<'c, 'a: 'c>(
         unsettled: false,
         former: Vec::new(),
         cited: Vec::new(),
+        anchored: &anchors::NONE,
         losses: Vec::new(),
         moved: Vec::new(),
         findings: Vec::new(),
@@ -180,6 +182,12 @@ pub fn check<'c, 'a: 'c>(
     let computed = evaluate(&inquiry, latest.source(), &known)?;
     let cited = follow_citations(&inquiry, &mut checked)?;
     let result = computed.as_ref().and_then(|it| it.result.as_ref().ok());
+    let cited = anchors::attach(
+        &mut inquiry,
+        &mut checked,
+        cited,
+        result.map(|it| &it.value),
+    )?;
     let is_sound = result.is_some_and(|outcome| outcome.value != Value::Bool(false));
     let presence = resolve::presence(fact, cited, is_sound, &inquiry)?;
     if presence == Presence::Elsewhere

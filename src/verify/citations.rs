@@ -5,7 +5,7 @@ use memchr::memmem;
 use serde::{Deserialize, Serialize};
 
 use crate::digest::Digest;
-use crate::filetype::{FileType, Role, is_document};
+use crate::filetype::{FileType, Role, is_document, is_frozen};
 use crate::ledger::Ledger;
 use crate::marker::{self, Kind, Marker};
 use crate::repo::{Attributes, Oid, Revision, Snapshot};
@@ -30,7 +30,7 @@ pub struct Doc {
     mentions: Option<Vec<Str>>,
     /// By `.gitattributes`.
     excluded: bool,
-    /// Excluded, or it only mentions markers.
+    /// Excluded, a frozen copy, or it only mentions markers.
     skipped: bool,
 }
 
@@ -84,6 +84,14 @@ impl Doc {
             mentions: None,
             excluded: false,
             skipped: false,
+        }
+    }
+
+    /// A document as one citation without a marker sees it.
+    pub(super) fn with_only(path: Str, blob: Oid, marker: Marker) -> Self {
+        Self {
+            markers: vec![marker],
+            ..Self::unsearched(path, blob, None)
         }
     }
 
@@ -143,7 +151,9 @@ impl Citations {
         let attestations = ledger.entries().iter().filter_map(|it| it.attestation());
         let mut registered: Vec<&Str> = attestations
             .flat_map(|it| &it.used_in)
-            .filter(|path| snapshot.revision == Revision::Worktree || !is_document(path))
+            .filter(|path| {
+                snapshot.revision == Revision::Worktree || !is_document(path) || is_frozen(path)
+            })
             .collect();
         registered.sort_unstable();
         registered.dedup();
@@ -156,6 +166,7 @@ impl Citations {
         });
         let is_skipped = |doc: &Doc| {
             doc.excluded
+                || is_frozen(&doc.path) && registered.binary_search(&&doc.path).is_err()
                 || doc.mentions.as_ref().is_some_and(|names| {
                     registered.binary_search(&&doc.path).is_err()
                         && names.iter().all(|name| ledger.fact(name).is_none())

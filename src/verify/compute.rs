@@ -108,6 +108,12 @@ impl SnapshotReader<'_> {
             .list_source(crate::glob::folder(glob), &|path| matcher.is_match(path))
     }
 
+    fn no_tag(&self, glob: &str) -> Error {
+        self.doubt_if_shallow();
+        Error::new(format!("no tag in this history matches {}", brief(glob)))
+            .with_help("`git fetch --tags` brings the tags")
+    }
+
     fn doubt_if_shallow(&self) {
         self.cut
             .set(!self.snapshot.repo.shallow_boundary().is_empty());
@@ -204,11 +210,17 @@ impl Reader for SnapshotReader<'_> {
             .snapshot
             .commit
             .map(|commit| self.snapshot.repo.nearest_tag(commit, glob));
-        nearest.transpose()?.flatten().ok_or_else(|| {
-            self.doubt_if_shallow();
-            Error::new(format!("no tag in this history matches {}", brief(glob)))
-                .with_help("`git fetch --tags` brings the tags")
-        })
+        nearest
+            .transpose()?
+            .flatten()
+            .ok_or_else(|| self.no_tag(glob))
+    }
+
+    fn tags(&self, glob: &str) -> Result<Vec<String>> {
+        let tags =
+            (self.snapshot.commit).map(|commit| self.snapshot.repo.tags_before(commit, glob));
+        let tags = tags.transpose()?.filter(|tags| !tags.is_empty());
+        tags.ok_or_else(|| self.no_tag(glob))
     }
 
     fn in_history(&self, commit: &str) -> Result<bool> {

@@ -12,7 +12,7 @@ use super::losses::Fate;
 use crate::command::Command;
 use crate::digest::Digest;
 use crate::ledger::{BasisKind, Claim, Entry, Source};
-use crate::marker::{Kind, Verdict as MarkerVerdict};
+use crate::marker::{Binding, Kind, Verdict as MarkerVerdict};
 use crate::policy::{FindingSubject, Policy, Verdict};
 use crate::repo::Oid;
 use crate::{Error, Str};
@@ -89,6 +89,10 @@ pub enum Problem {
     DocDisagrees {
         shown: Str,
         verdict: MarkerVerdict,
+    },
+    /// A citation without a marker was lost while it showed this, which is no longer the value.
+    DocMayDisagree {
+        shown: Str,
     },
     DocUnreviewed,
     /// The documents give a value that a later check contradicts. `is_open` says that this one is an open marker.
@@ -201,9 +205,9 @@ impl Problem {
             Self::MarkerVanished(_) => Rule::MarkerVanished,
             Self::MethodMissing(_) => Rule::MethodMissing,
             Self::MethodTrap { .. } => Rule::MethodTrap,
-            Self::DocDisagrees { .. } | Self::DocWentBack { is_open: false, .. } => {
-                Rule::DocDisagrees
-            }
+            Self::DocDisagrees { .. }
+            | Self::DocMayDisagree { .. }
+            | Self::DocWentBack { is_open: false, .. } => Rule::DocDisagrees,
             Self::DocUnreviewed | Self::DocWentBack { .. } => Rule::DocUnreviewed,
             Self::MarkerMalformed { .. } | Self::UnknownFact { .. } | Self::CitesRetired { .. } => {
                 Rule::UnknownFact
@@ -270,7 +274,8 @@ impl Finding {
         Self {
             path: Some(doc.path.clone()),
             line: Some(marker.line),
-            span: Some((doc.blob, marker.range.clone())),
+            span: Some((doc.blob, marker.range.clone()))
+                .filter(|_| marker.binding != Binding::LostAnchor),
             ..self.about(content)
         }
     }

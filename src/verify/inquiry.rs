@@ -148,7 +148,7 @@ impl<'a> Inquiry<'a> {
                 return Ok(true);
             }
         }
-        Ok(false)
+        self.view.anchors_show(snapshot, claim)
     }
 
     fn holds_what_was_left(&self, snapshot: &Snapshot, claim: Claim) -> Result<bool> {
@@ -254,13 +254,16 @@ impl<'a> Evidence<'a> for Inquiry<'a> {
         self.has_gained(
             "shown",
             entry,
-            paths(&[claim]).chain(claim.get().marked()),
+            paths(&[claim]).chain(claim.get().cited_in().map(crate::glob::scope)),
             &holds,
         )
     }
 
     fn last_shown(&self, claims: &[Claim<'a>]) -> Result<Option<Claim<'a>>> {
-        let docs = claims.iter().flat_map(|claim| claim.get().marked());
+        let docs = claims
+            .iter()
+            .flat_map(|claim| claim.get().cited_in())
+            .map(crate::glob::scope);
         let last = self.last_passing("last shown", claims, docs, &|snapshot, claim| {
             self.documents_show(snapshot, claim)
         })?;

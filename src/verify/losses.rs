@@ -29,6 +29,8 @@ pub enum Fate {
     Reverted(Passage),
     /// The same, and someone ended the citation on a branch whose other work is not here.
     MayBeEnded(Passage),
+    /// A citation without a marker cannot be found since the text around this line changed.
+    Reworded(u32),
     PassageDeleted,
     PageDeleted,
     /// An import lists the document, or this shallow clone cannot tell, and it has no marker.
@@ -36,6 +38,13 @@ pub enum Fate {
 }
 
 impl Loss {
+    pub fn line(&self) -> Option<u32> {
+        match self.fate {
+            Fate::Reworded(line) => Some(line),
+            _ => self.passage().map(|passage| passage.line),
+        }
+    }
+
     pub fn passage(&self) -> Option<&Passage> {
         match &self.fate {
             Fate::Stayed(passage) | Fate::Reverted(passage) | Fate::MayBeEnded(passage) => {

@@ -1,6 +1,7 @@
 //! One pass from a workspace, a revision and a date to a report. It runs no command and writes
 //! nothing but the cache.
 
+mod anchors;
 mod base;
 mod changes;
 mod check;
@@ -26,6 +27,7 @@ use std::sync::{Arc, Mutex, OnceLock};
 use foldhash::HashMap;
 use jiff::civil::Date;
 
+pub use anchors::Anchored;
 pub use changes::{Change, ChangeKind};
 pub use check::{Checked, figure};
 pub use citations::{Citation, Citations, Doc, Unread, markers_in};
@@ -111,6 +113,7 @@ pub struct View<'a> {
     pub today: Date,
     pub citations: Citations,
     pub sources: sources::Sources<'a>,
+    anchors: anchors::Anchors<'a>,
     past: past::Past<'a>,
     additions: Mutex<HashMap<past::Edge, Arc<rename::Added>>>,
     changed_docs: moves::ChangedDocs,
@@ -134,11 +137,25 @@ impl<'a> View<'a> {
             today,
             citations: Citations::scan(snapshot, ledger)?,
             sources: sources::Sources::new(repo, ledger),
+            anchors: anchors::Anchors::new(repo),
             past: past::Past::new(snapshot),
             additions: Mutex::default(),
             changed_docs: moves::ChangedDocs::default(),
             renames: memo::Memo::new(repo, "renames"),
             branch: OnceLock::new(),
+        })
+    }
+
+    /// The committed texts of the document at `path`.
+    pub fn versions(&self, path: &str) -> Result<crate::marker::Versions> {
+        let (blobs, is_cut) = self.past.versions(path)?;
+        self.repo.want(blobs.iter().copied())?;
+        let texts = blobs
+            .into_iter()
+            .map(|blob| Ok(self.text(blob)?.to_string()));
+        Ok(crate::marker::Versions {
+            texts: texts.collect::<Result<_>>()?,
+            is_cut,
         })
     }
 
@@ -200,6 +217,7 @@ impl<'a> Verifier<'a> {
             .map(|fact| self.of(*fact))
             .collect::<Result<_>>()?;
         view.sources.save();
+        view.anchors.places.save();
         view.past.save();
         view.renames.save();
         checked.retain(|fact| !fact.is_gone());

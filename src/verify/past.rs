@@ -234,6 +234,26 @@ impl<'a> Past<'a> {
         })
     }
 
+    /// The latest blobs that `path` has had, the latest first, and whether this clone lacks any.
+    pub fn versions(&self, path: &str) -> Result<(Vec<Oid>, bool)> {
+        const MOST: usize = 200;
+        let Some(tip) = self.snapshot.commit else {
+            return Ok((Vec::new(), false));
+        };
+        let (mut search, mut blobs) = (Search::new(vec![path], None), Vec::new());
+        blobs.extend(self.at(tip)?.get(path)?);
+        while blobs.len() < MOST
+            && let Some(steps) = self.walking(tip, |history| history.next(&mut search))?
+        {
+            for parent in steps.iter().flat_map(|step| &step.parents) {
+                let node = self.repo.snapshot_of(parent).get(path)?;
+                blobs.extend(node.filter(|node| !blobs.contains(node)));
+            }
+        }
+        let files = blobs.iter().filter(|node| node.is_file());
+        Ok((files.map(|node| node.id).take(MOST).collect(), search.cut))
+    }
+
     fn walking<T>(&self, tip: Oid, work: impl FnOnce(&mut History) -> Result<T>) -> Result<T> {
         match &mut *locked(&self.history) {
             Some(history) => work(history),

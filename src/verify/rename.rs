@@ -1,4 +1,4 @@
-//! Where a missing file has gone, judged as git does: by what appeared, and how alike it is.
+//! Where a missing file or definition has gone, judged as git does: by what appeared, and how alike it is.
 
 use std::sync::Arc;
 
@@ -8,9 +8,10 @@ use super::View;
 use super::inquiry::Inquiry;
 use super::past::{Edge, Question, shared};
 use crate::digest::Digest;
-use crate::ledger::{Claim, Source};
+use crate::filetype::FileType;
+use crate::ledger::{Claim, Source, Watch};
 use crate::repo::{Node, Oid, Snapshot};
-use crate::select::FILE_LIMIT;
+use crate::select::{FILE_LIMIT, Selector};
 use crate::text::Text;
 use crate::{Result, Str};
 
@@ -57,7 +58,10 @@ pub fn new_source(inquiry: &Inquiry, source: &Source, origin: Claim) -> Result<O
     let path = match key.and_then(|key| renames.get(&key)) {
         Some(known) => known,
         None => {
-            let found = follow(inquiry, source, origin)?;
+            let found = match follow(inquiry, source, origin)? {
+                None => follow_symbol(inquiry, source, origin)?,
+                renamed => renamed,
+            };
             key.inspect(|key| renames.insert(*key, found.clone(), 1000));
             found
         }
@@ -116,6 +120,67 @@ fn follow(inquiry: &Inquiry, source: &Source, origin: Claim) -> Result<Option<St
             None => return Ok(None),
         }
     }
+}
+
+/// The file that a definition has moved to: the only one that gained it in the change in which
+/// its own file lost it.
+fn follow_symbol(inquiry: &Inquiry, source: &Source, origin: Claim) -> Result<Option<Str>> {
+    let (view, mut seen) = (inquiry.view, Vec::new());
+    let Source::File {
+        path: start,
+        selector: Some(Selector::Symbol(name)),
+    } = source
+    else {
+        return Ok(None);
+    };
+    let defines = |snapshot: &Snapshot, path: &str| {
+        let watch = Watch::bare(source.moved_to(path));
+        view.sources.read(snapshot, &watch).map(|seen| seen.is_ok())
+    };
+    let word = name
+        .rsplit(['.', ':'])
+        .next()
+        .and_then(|it| it.split(['[', '{']).next())
+        .unwrap_or(name);
+    let mentions = |node: Option<Node>| match node.filter(Node::is_file) {
+        Some(node) => view.text(node.id).map(|text| text.contains(word)),
+        None => Ok(false),
+    };
+    let mut path = start.clone();
+    while !defines(view.snapshot, &path)? {
+        let question = Question::new(
+            ("defined", source),
+            [path.as_str()],
+            origin.entry.origin.since(),
+        );
+        let answer = view
+            .past
+            .last_loss(question, &|snapshot| defines(snapshot, &path))?;
+        let Some(edge) = inquiry.edge(answer).filter(|edge| !seen.contains(edge)) else {
+            return Ok(None);
+        };
+        seen.push(edge);
+        let (changes, mut gained) = (view.past.changes(edge)?, Vec::new());
+        let alike = changes
+            .iter()
+            .filter(|it| FileType::of(&it.path).language == FileType::of(&path).language);
+        view.past.across(edge, |before, after| {
+            for change in alike {
+                if mentions(change.after)?
+                    && defines(after, &change.path)?
+                    && !defines(before, &change.path)?
+                {
+                    gained.push(change.path.clone());
+                }
+            }
+            Ok(())
+        })?;
+        match gained.pop().filter(|_| gained.is_empty()) {
+            Some(only) => path = only,
+            None => return Ok(None),
+        }
+    }
+    Ok(Some(path).filter(|path| path != start))
 }
 
 /// The file that `edge` added in place of `old`, which it took away from `path`.

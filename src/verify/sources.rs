@@ -311,7 +311,7 @@ impl<'a> Sources<'a> {
         let (
             Source::File {
                 path,
-                selector: Some(selector @ Selector::Symbol(_)),
+                selector: Some(selector @ Selector::Symbol(name)),
             },
             Some(blob),
             Some((_, span)),
@@ -319,12 +319,20 @@ impl<'a> Sources<'a> {
         else {
             return Ok(false);
         };
-        if watch.picked == Some(Digest::of(value))
-            && now.picked == now.value.as_ref().map(Digest::of)
-        {
+        let is_plain = now.picked == now.value.as_ref().map(Digest::of);
+        if selector.is_list() || is_plain && watch.picked == Some(Digest::of(value)) {
             return Ok(false);
         }
         let mut text = Text::decode(&self.repo.read(blob)?).text.into_owned();
+        let unit = Document::new(path, &text).unit(name);
+        if let Some(old) = watch.object.filter(|old| self.repo.has(*old)) {
+            let old = self.repo.read_document(old)?;
+            return Ok(Document::new(path, &Text::decode(&old).text).unit(name) != unit);
+        }
+        // Without the old text, only putting the old value back can tell, and not for arithmetic.
+        if !is_plain && unit.as_deref() == Some("") {
+            return Ok(false);
+        }
         text.replace_range(span.clone(), value);
         let restored = Document::new(path, &text).select(selector);
         Ok(restored.ok().map(|selection| Digest(selection.digest)) != watch.picked)

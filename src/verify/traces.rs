@@ -87,6 +87,10 @@ pub fn tally(inquiry: &Inquiry, snapshot: &Snapshot, traces: &[Trace]) -> Result
                 );
                 (is_after, !page.marked.is_empty())
             }
+            Trace::Unanchored { ids, .. } => {
+                let stands = inquiry.view.has_anchor(snapshot, inquiry.fact, ids)?;
+                (!stands, stands)
+            }
         };
         arrived += usize::from(is_after);
         undone += usize::from(is_before);

@@ -342,18 +342,6 @@ fn a_changed_unit_is_left_to_a_person() {
 }
 
 #[test]
-fn a_block_is_not_wrapped_around_a_figure_that_was_not_named() {
-    let repo = Repo::with(&[
-        ("s.toml", "a = 30\n"),
-        ("R.md", "# T\n\n```\na = 30\nb = 30\n```\n"),
-    ]);
-    repo.fact("add a --source s.toml --key a").ok();
-    repo.refuses("cite a R.md:4", "R.md:5")
-        .says("git fact cite a R.md --all");
-    repo.fact("cite a R.md --all").ok();
-}
-
-#[test]
 fn a_value_that_was_never_recorded_is_a_former_one_too() {
     let link = |text: &str| format!("Get {}.\n", span("v", text));
     let repo = Repo::with(&[

@@ -204,19 +204,19 @@ fn a_document_is_read_and_written_in_its_working_tree_encoding() {
             repo.run("sh", &["-c", &convert], text).ok();
         };
         let page = |figure: &str| format!("{word} costs {figure} a minute.\r\nMixed ends.\n");
-        let rule = format!("*.txt text working-tree-encoding={declared}\n");
+        let rule = format!("page.md text working-tree-encoding={declared}\n");
         repo.write(".gitattributes", rule);
         repo.git(&["config", "core.safecrlf", "true"]);
-        encoded("page.txt", &page("0.04"));
-        repo.fact("cite rate page.txt")
+        encoded("page.md", &page("0.04"));
+        repo.fact("cite rate page.md")
             .ok()
             .says(&format!("{} costs", word.trim_start_matches('\u{feff}')));
         repo.write("config.json", config("0.01", "a"));
-        repo.fact("verify --worktree").exits(1).says("page.txt");
+        repo.fact("verify --worktree").exits(1).says("page.md");
         repo.fact("refresh").ok();
         encoded("../wanted", &page(&span("rate", "0.01")));
-        repo.sh("cmp page.txt ../wanted").ok();
-        repo.fact("add page read --source page.txt --method 'read it'")
+        repo.sh("cmp page.md ../wanted").ok();
+        repo.fact("add page read --source page.md --method 'read it'")
             .ok();
         repo.sh("git -c core.safecrlf=false add -A; git commit -qm Change")
             .ok();

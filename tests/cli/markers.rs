@@ -25,7 +25,21 @@ fn every_kind_of_file_is_cited_checked_mended_and_restored() {
     ];
     let (repo, page) = (Repo::priced(), "Prices\n\nIt is 0.04, not 1.0.04.\n");
     let paths = kinds.map(|(path, _)| path);
-    repo.commit(&paths.map(|path| (path, page)));
+    for (path, comment) in kinds {
+        // As a person would type them, and as 0.1.0 wrote them.
+        let (open, close) = match comment {
+            "<!--" => ("is <!-- fact:rate -->".into(), "<!-- /fact -->,".into()),
+            "{/*" => ("is {/* fact:rate */}".into(), "{/* /fact */},".into()),
+            _ => (
+                format!("is\n{comment} fact:rate\n"),
+                format!("\n{comment} /fact\n,"),
+            ),
+        };
+        repo.write(
+            path,
+            page.replace("is 0.04,", &[open, "0.04".into(), close].concat()),
+        );
+    }
     repo.fact(&format!("cite rate {}", paths.join(" "))).ok();
     repo.commit(&[]);
     repo.finds(&[]);
@@ -51,7 +65,12 @@ fn every_kind_of_file_is_cited_checked_mended_and_restored() {
     repo.fact("refresh").ok();
     repo.fact("retire rate -m free").ok();
     for path in paths {
-        assert_eq!(repo.read(path), page.replace(" 0.04", " 0.5"), "{path}");
+        let words = |text: &str| text.split_whitespace().collect::<String>();
+        assert_eq!(
+            words(&repo.read(path)),
+            words(&page.replace(" 0.04", " 0.5")),
+            "{path}"
+        );
     }
 }
 
@@ -77,13 +96,7 @@ fn a_document_is_written_back_as_it_was_saved() {
         ("año nuevo.md", |text| text.into()),
     ];
     let plain = "Café\t0.04 €\n\n```\n0.04\n```\n";
-    let marked = |rate| {
-        format!(
-            "Café\t{} €\n\n{}\n",
-            span("rate", rate),
-            span("rate", &format!("\n```\n{rate}\n```\n"))
-        )
-    };
+    let marked = |rate| format!("Café\t{} €\n\n```\n{rate}\n```\n", span("rate", rate));
     let repo = Repo::priced();
     let all_are = |text: &str| {
         for (path, save) in ways {
@@ -109,7 +122,7 @@ fn a_document_is_written_back_as_it_was_saved() {
             .as_array()
             .unwrap()
             .iter()
-            .filter(|place| place["line"] == 3)
+            .filter(|place| place["line"] == 4)
             .count(),
         ways.len()
     );
@@ -159,10 +172,10 @@ fn a_refused_citation_changes_no_document() {
         ("none.md", "A 0.045.\n"),
         ("data.json", "[0.04]"),
     ]);
-    repo.refuses("cite rate good.md none.md", "--replace OLD");
+    repo.refuses("cite rate good.md none.md", "--replace 0.045");
     repo.refuses("cite rate good.md:9", "no line 9");
     repo.refuses("cite rate good.md --replace 7", "does not show 7");
-    repo.refuses("cite rate data.json", "comments");
+    repo.refuses("cite rate data.json --open", "comments");
     repo.refuses("cite rate gone.md", "gone.md");
     repo.refuses("cite rat good.md", "rate");
     repo.refuses("cite --confirm rate README.md", "no open marker");
@@ -173,10 +186,7 @@ fn an_outdated_document_is_adopted_and_let_go() {
     let repo = Repo::priced();
     repo.commit(&[("a.md", "Run `pay 0.09` twice.\n")]);
     repo.fact("cite rate a.md --replace 0.09").ok();
-    assert_eq!(
-        repo.read("a.md"),
-        format!("Run {} twice.\n", span("rate", "`pay 0.04`"))
-    );
+    assert_eq!(repo.read("a.md"), "Run `pay 0.04` twice.\n");
     repo.commit(&[]);
     repo.fact("cite --remove rate a.md").ok();
     assert_eq!(repo.read("a.md"), "Run `pay 0.04` twice.\n");

@@ -166,12 +166,12 @@ fn problems() {
 fn commands_keep_users_text_as_one_word() {
     let (fact, doc) = (|| Str::from("rate"), || Str::from("it's $(a).md"));
     let selector = || Selector::Key("a b".into()).to_string();
-    let cite = |line, replace: Option<&str>, flag| Command::CiteWith {
+    let cite = |line, replace: Option<&str>, flag: Option<CiteFlag>| Command::CiteWith {
         fact: fact(),
         doc: doc(),
         line,
         replace: replace.map(Str::from),
-        flag,
+        flags: Vec::from_iter(flag),
     };
     let settings = [
         Setting::Estimate,

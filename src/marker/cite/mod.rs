@@ -1,102 +1,166 @@
-//! Puts a fact's marker into a document, without changing how the page renders.
+//! Cites a fact in a document: with a marker where that is known to be harmless, and else without.
 
+mod harmless;
+mod open;
 mod refusal;
+mod search;
 #[cfg(test)]
 mod tests;
 
 use std::ops::Range;
 
-use super::edit::{Edit, apply, newline};
-use super::mend::mend_spans;
+pub use harmless::{Obstacle, Site};
+pub use search::template;
+
+use super::edit::{Edit, apply};
 use super::pair::{Located, scan};
-use super::{Figure, Kind, SpanOptions, Update, blocks, markdown, stamp, token};
-use crate::command::CiteFlag;
-use crate::filetype::{CommentStyle, FileType, HTML, Layout};
-use crate::text::{brief, lines_around, visible};
-use crate::{Error, Result};
+use super::{Anchor, Figure, Kind, Mending, SpanOptions, Update, markdown, token};
+use crate::filetype::{FileType, HTML};
+use crate::text::{brief, line_of, lines_around, visible};
+use crate::{Error, Result, Str};
 
 /// The page is parsed again for each place, and a value that is this common is no citation.
 const MAX_PLACES: usize = 200;
 
-/// Where and how to cite. By default: the marker that is there, or the value's one occurrence.
-#[derive(Debug, Clone, Copy, Default, PartialEq)]
-pub struct Placement<'a> {
+/// Where and how to cite. By default: the citation that is there, or the value's one occurrence.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Placement {
     pub line: Option<u32>,
-    /// Wrap every occurrence.
+    /// Cite every occurrence.
     pub all: bool,
     /// Add an open marker, at the end of the line or else of the document.
     pub open: bool,
-    /// Wrap this outdated value, and put the current one in its place.
-    pub replace: Option<&'a str>,
+    /// Cite this outdated value, and put the current one in its place.
+    pub replace: Option<Str>,
+    pub no_marker: bool,
+    /// Cite each place that this matches, with `{}` for the value.
+    pub template: Option<Str>,
+    /// Cite the value of this key.
+    pub key: Option<Str>,
+    /// A figure within so many percent of the value will do.
+    pub within: Option<u8>,
 }
 
-/// `text` with a marker of `name` in it. `shown` is the path as the user would type it.
-pub fn cite(
-    path: &str,
-    shown: &str,
-    text: &str,
-    name: &str,
-    value: Figure,
-    placement: &Placement,
-) -> Result<String> {
-    let syntax = FileType::of(path);
-    let found = scan(syntax, text);
-    let citation = Citing {
-        syntax,
-        shown,
-        text,
-        name,
-        value,
-        placement,
-        found,
-    };
-    for Located { marker, .. } in citation.own() {
-        if let Kind::Malformed { reason } = &marker.kind {
-            let message = format!(
-                "the marker of {name} in {}:{} is malformed: {reason}",
-                visible(shown),
-                marker.line
-            );
-            return Err(Error::new(message)
-                .at(shown, text, marker.range.clone())
-                .with_help("correct the marker, then try again"));
+/// A fact that is to be cited in a document.
+#[derive(Clone, Copy)]
+pub struct Citing<'a> {
+    pub path: &'a str,
+    /// The path as the user would type it.
+    pub shown: &'a str,
+    pub text: &'a str,
+    pub name: &'a str,
+    pub value: Figure<'a>,
+    pub is_list: bool,
+    pub placement: &'a Placement,
+    pub site: Site,
+    /// The fact's citations without a marker in this document.
+    pub anchors: &'a [Anchor],
+}
+
+#[derive(Debug, Default)]
+pub struct Cited {
+    pub text: String,
+    /// New ones, which have no id yet.
+    pub anchors: Vec<Anchor>,
+    pub placed: Vec<Placed>,
+}
+
+/// A new citation, as it is told to the user.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Placed {
+    pub path: Str,
+    pub line: u32,
+    pub shown: Str,
+    pub options: SpanOptions,
+    /// Why it has no marker, if it has none.
+    pub obstacle: Option<Obstacle>,
+}
+
+impl<'a> Citing<'a> {
+    /// In a project that has no site generator, and no citation without a marker.
+    pub fn new(
+        path: &'a str,
+        text: &'a str,
+        name: &'a str,
+        value: Figure<'a>,
+        placement: &'a Placement,
+    ) -> Self {
+        let site = Site::default();
+        Self {
+            path,
+            shown: path,
+            text,
+            name,
+            value,
+            is_list: false,
+            placement,
+            site,
+            anchors: &[],
         }
     }
-    if *placement == Placement::default() && citation.own().next().is_some() {
-        return Ok(text.to_owned());
-    }
-    if syntax.layout == Layout::Unknown {
-        return Err(Error::new(format!(
-            "{} is not a kind of file that is known to have comments",
-            visible(shown)
-        ))
-        .suggest(
-            format!("if it has, type `fact:{name}` and `/fact` in comments around the value, then"),
-            citation.command(None, None, None),
-        ));
-    }
-    if placement.open {
-        citation.add_open()
-    } else {
-        citation.add_spans()
-    }
-}
 
-struct Citing<'a> {
-    syntax: FileType,
-    shown: &'a str,
-    text: &'a str,
-    name: &'a str,
-    value: Figure<'a>,
-    placement: &'a Placement<'a>,
-    found: Vec<Located>,
-}
-
-impl Citing<'_> {
-    fn own(&self) -> impl Iterator<Item = &Located> {
-        self.found
+    pub fn cite(&self) -> Result<Cited> {
+        let own = self.own();
+        for Located { marker, .. } in &own {
+            if let Kind::Malformed { reason } = &marker.kind {
+                let (name, shown, line) = (self.name, visible(self.shown), marker.line);
+                return Err(Error::new(format!(
+                    "the marker of {name} in {shown}:{line} is malformed: {reason}"
+                ))
+                .at(self.shown, self.text, marker.range.clone())
+                .with_help("correct the marker, then try again"));
+            }
+        }
+        let only = |text| Cited {
+            text,
+            ..Cited::default()
+        };
+        if self.placement.open {
+            return self.add_open().map(only);
+        }
+        let mut taken: Vec<_> = self
+            .anchors
             .iter()
-            .filter(|found| found.marker.name == self.name)
+            .flat_map(|it| it.find(self.path, self.text))
+            .collect();
+        let is_plain = Placement {
+            no_marker: false,
+            ..self.placement.clone()
+        } == Placement::default();
+        if is_plain && (!taken.is_empty() || !own.is_empty() && !self.placement.no_marker) {
+            return Ok(only(self.text.to_owned()));
+        }
+        taken.extend(
+            own.into_iter()
+                .filter(|it| it.closer.is_some())
+                .map(|it| it.marker.range),
+        );
+        token::keep_outermost(&mut taken);
+        let mut places = self.search()?;
+        let is_taken =
+            |place: &Range<usize>| token::is_within(&taken, &(place.start..place.start + 1));
+        if self.placement.within.is_some() && places.iter().all(|(place, _)| is_taken(place)) {
+            return Err(self.cited_already());
+        }
+        places.retain(|(place, _)| !is_taken(place));
+        if places.len() > MAX_PLACES || (places.len() > 1 && !self.placement.all) {
+            return Err(self.ambiguous(&places));
+        }
+        let cited = self.bind(places)?;
+        match &self.placement.replace {
+            Some(old) => self.replace(cited, old),
+            None => Ok(cited),
+        }
+    }
+
+    fn syntax(&self) -> FileType {
+        FileType::of(self.path)
+    }
+
+    fn own(&self) -> Vec<Located> {
+        let mut found = scan(self.syntax(), self.text);
+        found.retain(|found| found.marker.name == self.name);
+        found
     }
 
     /// The line that was asked for, or else the whole text.
@@ -120,99 +184,54 @@ impl Citing<'_> {
         Ok(lines_around(self.text, start..start))
     }
 
-    /// Where a comment cannot go, or the reader does not look, in order.
-    fn hidden(&self) -> Vec<Range<usize>> {
-        let mut hidden: Vec<_> = self
-            .found
-            .iter()
-            .flat_map(|found| [Some(found.opener.clone()), found.closer.clone()])
-            .flatten()
-            .collect();
-        if self.syntax.is_markdown() {
-            hidden.push(0..markdown::front_matter(self.text));
-        }
-        if self.text.starts_with("#!") || self.text.starts_with("<?") {
-            hidden.push(0..self.text.find(['\n', '>']).unwrap_or(self.text.len()));
-        }
-        let style = self.syntax.written();
-        if self.syntax.layout != Layout::Code && !style.takes_line() {
-            let mut from = 0;
-            while let Some(start) = self.text[from..].find(style.open).map(|at| from + at)
-                && let Some(length) = self.text[start..].find(style.close)
-            {
-                from = start + length + style.close.len();
-                hidden.push(start..from);
-            }
-        }
-        token::keep_outermost(&mut hidden);
-        hidden
-    }
-
-    fn places(&self, sought: &str) -> Result<Vec<Range<usize>>> {
-        let (region, hidden) = (self.region()?, self.hidden());
-        let mut places = token::spellings(self.text, sought);
-        places.retain(|place| {
-            region.contains(&place.start)
-                && !token::is_within(&hidden, &(place.start..place.start + 1))
-        });
-        Ok(places)
-    }
-
-    fn add_spans(&self) -> Result<String> {
-        let sought = self.placement.replace.unwrap_or(self.value.text);
-        let (mut places, mut option) = (self.places(sought)?, "");
-        // Other spellings of the same value: 10,000 or 10000 for 10_000, 1.90 for 1.90.0 and back.
-        let exact = match sought.matches('.').count() {
-            0 if sought.contains('_') => " round=0",
-            1 if !sought.starts_with("0.0") => " parts=3",
-            2 if sought.ends_with(".0") => " parts=2",
-            _ => "",
+    fn bind(&self, places: Vec<(Range<usize>, SpanOptions)>) -> Result<Cited> {
+        let mut cited = Cited {
+            text: self.text.to_owned(),
+            ..Cited::default()
         };
-        for other in [" thousands=,", exact] {
-            let mut format = SpanOptions::default();
-            if places.is_empty()
-                && format.set(other.trim()).is_ok()
-                && let Ok(sought) = format.apply(Figure::new(sought))
-            {
-                (places, option) = (self.places(&sought)?, other);
-            }
-        }
-        if places.is_empty() {
-            return Err(self.absent(sought));
-        }
-        let mut spans: Vec<_> = self
-            .own()
-            .filter(|found| found.closer.is_some())
-            .map(|found| found.marker.range.clone())
-            .collect();
-        token::keep_outermost(&mut spans);
-        places.retain(|place| !token::is_within(&spans, place));
-        if places.len() > MAX_PLACES || (places.len() > 1 && !self.placement.all) {
-            return Err(self.ambiguous(sought, &places));
-        }
-
+        let is_asked = self.placement.no_marker || self.placement.key.is_some();
         // From the last to the first, so that the places still to do stay where they are.
-        let (mut text, mut done) = (self.text.to_owned(), usize::MAX);
-        for place in places.into_iter().rev() {
-            if place.end <= done {
-                let opener = format!("fact:{}{option}", self.name);
-                // A bare closer would take an unstamped open marker inside the span for its own.
-                let edits = self
-                    .wrap(&text, &place, &opener, "/fact")
-                    .or_else(|| self.wrap(&text, &place, &opener, &format!("/fact:{}", self.name)))
-                    .ok_or_else(|| self.no_room(place.clone()))?;
-                done = edits
-                    .iter()
-                    .map(|edit| edit.range.start)
-                    .min()
-                    .unwrap_or(done);
-                self.refuse_bystanders(&edits, &place, sought)?;
-                text = apply(&text, edits);
+        for (place, options) in places.into_iter().rev() {
+            let opener = format!("fact:{} {options}", self.name);
+            let bodies = [opener.trim_end(), "/fact"];
+            let edits = [(place.start, bodies[0]), (place.end, bodies[1])]
+                .map(|(at, body)| Edit::insert(at, HTML.around(body)));
+            let obstacle = (is_asked.then_some(Obstacle::Asked))
+                .or_else(|| harmless::obstacle(self.syntax(), self.site, self.text, &place))
+                .or_else(|| {
+                    (!self.adds_only_a_marker(&cited.text, &edits, &edits, &bodies))
+                        .then_some(Obstacle::Markup)
+                });
+            if obstacle.is_none() {
+                cited.text = apply(&cited.text, edits.into());
+            } else {
+                let anchor = match &self.placement.key {
+                    Some(key) => {
+                        Anchor::in_key_at(self.path, self.text, key, place.clone(), options)
+                    }
+                    None => Anchor::at(self.path, self.text, place.clone(), options),
+                };
+                cited
+                    .anchors
+                    .insert(0, anchor.ok_or_else(|| self.no_room(place.clone()))?);
             }
+            let (line, shown) = (line_of(self.text, place.start), self.text[place].into());
+            cited.placed.insert(
+                0,
+                Placed {
+                    path: self.path.into(),
+                    line,
+                    shown,
+                    options,
+                    obstacle,
+                },
+            );
         }
-        let Some(old) = self.placement.replace else {
-            return Ok(text);
-        };
+        Ok(cited)
+    }
+
+    /// Writes the value where the new citations show `old`.
+    fn replace(&self, cited: Cited, old: &str) -> Result<Cited> {
         let update = Update {
             name: self.name,
             value: self.value,
@@ -220,193 +239,78 @@ impl Citing<'_> {
             mend_spans: true,
             changed: false,
         };
-        let mended = mend_spans(self.syntax, &text, &|name| {
-            (name == self.name).then_some(update)
-        });
-        match mended.left.first() {
-            None => Ok(mended.text),
-            Some(left) => Err(Error::new(format!(
-                "cannot replace {} in {}: {}",
-                brief(old),
-                visible(self.shown),
-                left.reason
-            ))
-            .with_help("write the value in yourself, then cite it without --replace")),
+        let anchors: Vec<_> = (cited.anchors.into_iter().zip(0..))
+            .map(|(anchor, id): (_, u32)| Anchor {
+                id: id.to_string().into(),
+                ..anchor
+            })
+            .collect();
+        let named: Vec<_> = anchors.iter().map(|anchor| (self.name, anchor)).collect();
+        let page = Mending {
+            anchors: &named,
+            ..Mending::new(self.path, &cited.text)
+        };
+        let mended = page.mend(&|name| (name == self.name).then_some(update));
+        if let Some(left) = mended.left.iter().find(|left| !left.open) {
+            let (old, shown) = (brief(old), visible(self.shown));
+            return Err(
+                Error::new(format!("cannot replace {old} in {shown}: {}", left.reason))
+                    .with_help("write the value in yourself, then cite it without --replace"),
+            );
         }
-    }
-
-    /// A span around a block takes in all of its lines, and mending would change the same figure
-    /// on one that the user did not name.
-    fn refuse_bystanders(&self, edits: &[Edit], place: &Range<usize>, sought: &str) -> Result<()> {
-        let starts = || edits.iter().map(|edit| edit.range.start);
-        let (Some(_), Some(start), Some(end)) =
-            (self.placement.line, starts().min(), starts().max())
-        else {
-            return Ok(());
-        };
-        let line = lines_around(self.text, place.clone());
-        let mut others = token::spellings(self.text, sought).into_iter();
-        let Some(other) = others
-            .find(|other| (start..end).contains(&other.start) && !line.contains(&other.start))
-        else {
-            return Ok(());
-        };
-        Err(Error::new(format!(
-            "the marker must go around the whole block, which has {} on another line too",
-            brief(sought)
-        ))
-        .at(self.shown, self.text, other)
-        .with_help("split the block, or give the other an example value")
-        .suggest(
-            "if each is this fact",
-            self.command(None, self.placement.replace, Some(CiteFlag::All)),
-        ))
-    }
-
-    fn wrap(
-        &self,
-        text: &str,
-        place: &Range<usize>,
-        opener: &str,
-        closer: &str,
-    ) -> Option<Vec<Edit>> {
-        let ways = |style: CommentStyle| {
-            let (opener, closer) = (style.around(opener), style.around(closer));
-            let inline = |range: Range<usize>| {
-                vec![vec![
-                    Edit::insert(range.start, &opener),
-                    Edit::insert(range.end, &closer),
-                ]]
-            };
-            match self.syntax.layout {
-                Layout::Markdown | Layout::Mdx => {
-                    markdown::wrappings(text, place.clone(), &opener, &closer)
-                }
-                Layout::Html => inline(blocks::with_tag(text, place.clone())),
-                Layout::Plain => inline(blocks::with_address(text, place.clone())),
-                layout => {
-                    let lines = blocks::lines(layout, text, place.clone());
-                    let (indent, gap) = self.setting(text, &lines);
-                    vec![vec![
-                        Edit::insert(lines.start, format!("{indent}{opener}{gap}")),
-                        Edit::insert(lines.end, format!("{gap}{indent}{closer}")),
-                    ]]
-                }
+        let latest = |anchor: &Anchor| {
+            let reworded = mended
+                .anchors
+                .iter()
+                .map(|it| &it.1)
+                .find(|it| it.id == anchor.id);
+            Anchor {
+                id: Str::default(),
+                ..reworded.unwrap_or(anchor).clone()
             }
         };
-        self.choose(text, &ways, &[opener, closer])
+        let anchors = anchors.iter().map(latest).collect();
+        Ok(Cited {
+            text: mended.text,
+            anchors,
+            placed: cited.placed,
+        })
     }
 
-    /// The indentation of a comment line beside `lines`, and what parts it from them.
-    fn setting<'t>(&self, text: &'t str, lines: &Range<usize>) -> (&'t str, String) {
-        let block = &text[lines.clone()];
-        let indent = &block[..block.len() - block.trim_start_matches([' ', '\t']).len()];
-        match self.syntax.layout {
-            Layout::Rst => ("", newline(text).repeat(2)),
-            Layout::AsciiDoc => ("", newline(text).into()),
-            _ => (indent, newline(text).into()),
-        }
-    }
-
-    /// The first of `ways` that adds one marker, and leaves the page and the other markers as they were.
-    fn choose(
+    /// Whether `edits` add one marker, whose comments have these `bodies`, and leave the page and
+    /// the other markers as they were. `probe` is the same with HTML comments.
+    fn adds_only_a_marker(
         &self,
         text: &str,
-        ways: &dyn Fn(CommentStyle) -> Vec<Vec<Edit>>,
+        edits: &[Edit],
+        probe: &[Edit],
         bodies: &[&str],
-    ) -> Option<Vec<Edit>> {
+    ) -> bool {
         let outline = |text: &str| -> Vec<_> {
-            let found = scan(self.syntax, text).into_iter();
-            found
-                .map(|found| {
-                    (
-                        found.marker.name,
-                        std::mem::discriminant(&found.marker.kind),
-                        found.closer.is_some(),
-                    )
-                })
-                .collect()
+            let found = scan(self.syntax(), text).into_iter();
+            let outline = |it: Located| {
+                (
+                    it.marker.name,
+                    std::mem::discriminant(&it.marker.kind),
+                    it.closer.is_some(),
+                )
+            };
+            found.map(outline).collect()
         };
         let comments: Vec<_> = bodies.iter().map(|body| HTML.around(body)).collect();
         let comments: Vec<_> = comments.iter().map(String::as_str).collect();
         let rendering = |text: &str| {
-            self.syntax
-                .is_markdown()
-                .then(|| markdown::rendering(text, &comments))
+            (self.syntax().is_markdown()).then(|| markdown::rendering(text, &comments))
         };
-        let (markers, page) = (outline(text), rendering(text));
-        let found = scan(self.syntax, text);
-        let crosses = |edits: &[Edit]| {
-            found.iter().any(|Located { marker, .. }| {
-                let is_inside = |edit: &Edit| {
-                    marker.range.start < edit.range.start && edit.range.start < marker.range.end
-                };
-                edits.iter().any(is_inside) && !edits.iter().all(is_inside)
-            })
-        };
-        // The parser knows no MDX, so it is shown HTML comments in the same places.
-        let mut ways = ways(self.syntax.written()).into_iter().zip(ways(HTML));
-        let (edits, _) = ways.find(|(edits, probe)| {
-            let mut now = outline(&apply(text, edits.clone()));
-            let added = now.iter().zip(&markers).take_while(|(now, before)| now == before).count();
-            !crosses(edits) && added < now.len()
-                && matches!(now.remove(added), (name, _, closed) if name == self.name && closed == (bodies.len() == 2))
-                && now == markers
-                && rendering(&apply(text, probe.clone())) == page
-        })?;
-        Some(edits)
-    }
-
-    fn add_open(&self) -> Result<String> {
-        let (text, region) = (self.text, self.region()?);
-        let is_open = |found: &&Located| matches!(found.marker.kind, Kind::Open { .. });
-        if self
-            .own()
-            .filter(is_open)
-            .any(|found| region.contains(&found.opener.start))
-        {
-            return Ok(text.to_owned());
-        }
-        let end = match (
-            self.placement.line,
-            self.places(self.value.text)?.as_slice(),
-        ) {
-            (None, [place]) => place.end,
-            _ => text[..region.end].trim_end().len(),
-        };
-        let line = lines_around(text, end..end);
-        let body = format!("fact:{} @{}", self.name, stamp(self.value.text));
-        let ways = |style: CommentStyle| {
-            let comment = style.around(&body);
-            match self.syntax.layout {
-                Layout::Markdown | Layout::Mdx => {
-                    let matter = text[..markdown::front_matter(text)].trim_end().len();
-                    if line.start < matter {
-                        let end = lines_around(text, matter..matter).end;
-                        return vec![vec![Edit::insert(
-                            end,
-                            format!("{}{comment}", newline(text)),
-                        )]];
-                    }
-                    markdown::endings(text, line.clone(), &comment)
-                }
-                Layout::Html | Layout::Plain => {
-                    let end = blocks::with_tag(text, line.end..line.end).end;
-                    vec![vec![Edit::insert(end, format!(" {comment}"))]]
-                }
-                layout => {
-                    let lines = blocks::lines(layout, text, line.clone());
-                    let (indent, gap) = self.setting(text, &lines);
-                    vec![vec![Edit::insert(
-                        lines.end,
-                        format!("{gap}{indent}{comment}"),
-                    )]]
-                }
-            }
-        };
-        let edits = self
-            .choose(text, &ways, &[&body])
-            .ok_or_else(|| self.no_room(line.clone()))?;
-        Ok(apply(text, edits))
+        let (before, mut now) = (outline(text), outline(&apply(text, edits.into())));
+        let added = now
+            .iter()
+            .zip(&before)
+            .take_while(|(now, before)| now == before)
+            .count();
+        added < now.len()
+            && matches!(now.remove(added), (name, _, closed) if name == self.name && closed == (bodies.len() == 2))
+            && now == before
+            && rendering(&apply(text, probe.into())) == rendering(text)
     }
 }

@@ -1,5 +1,5 @@
 //! Turns leads into commands. Each citation is tried on a copy of the document first, so that what
-//! is printed works when it is pasted, even after an earlier marker has moved the lines.
+//! is printed works when it is pasted.
 
 use std::collections::BTreeMap;
 
@@ -10,7 +10,7 @@ use super::known::Known;
 use super::mention::Mention;
 use super::pages::Page;
 use crate::command::{CiteFlag, Command};
-use crate::marker::{self, Figure, Placement};
+use crate::marker::{self, Citing, Figure, Placement};
 use crate::repo::Repo;
 
 /// Gives each proposal a name that is free.
@@ -101,44 +101,29 @@ impl<'a> Planner<'a> {
             lines.insert(0, None);
         }
         for line in lines {
-            let text = self.text(page);
-            let now = line.map(|line| self.moved(page, line, &written));
+            let text = self.edited.get(&page).unwrap_or(&self.pages[page].text);
             let cite = |all| {
                 let placement = Placement {
-                    line: now,
+                    line,
                     all,
-                    open: false,
-                    replace,
+                    replace: replace.map(Into::into),
+                    ..Placement::default()
                 };
-                let cited = marker::cite(
-                    path,
-                    path,
-                    text,
-                    &lead.id,
-                    Figure::new(&lead.value),
-                    &placement,
-                );
+                let cited =
+                    Citing::new(path, text, &lead.id, Figure::new(&lead.value), &placement).cite();
                 cited
                     .ok()
-                    .filter(|cited| all || cited != text)
+                    .filter(|cited| all || !cited.placed.is_empty())
                     .map(|cited| (all, cited))
             };
             let Some((all, cited)) = cite(false).or_else(|| cite(true)) else {
                 continue;
             };
             // `cite` prefers the value's own spelling, which may stand elsewhere on the page.
-            let covered = |text: &str| -> usize {
-                let own = marker::find(path, text)
-                    .into_iter()
-                    .filter(|marker| marker.name == lead.id);
-                own.map(|marker| marker::occurrences(&text[marker.range], &written).len())
-                    .sum()
-            };
-            let is_respelled = replace.is_none() && written != lead.value;
-            if is_respelled && cited != text && covered(&cited) == covered(text) {
+            if replace.is_none() && cited.placed.iter().any(|it| !written.contains(&*it.shown)) {
                 continue;
             }
-            if cited != text {
+            if !cited.placed.is_empty() {
                 let doc = self.repo.typed_path(path).into();
                 let is_plain = !all && replace.is_none() && line.is_none();
                 match add
@@ -149,13 +134,13 @@ impl<'a> Planner<'a> {
                     _ => lead.commands.push(Command::CiteWith {
                         fact: lead.id.as_str().into(),
                         doc,
-                        line: now,
+                        line,
                         replace: replace.map(Into::into),
-                        flag: all.then_some(CiteFlag::All),
+                        flags: Vec::from_iter(all.then_some(CiteFlag::All)),
                     }),
                 }
-                lead.places.push((path.clone(), now, all));
-                self.edited.insert(page, cited);
+                lead.places.push((path.clone(), line, all));
+                self.edited.insert(page, cited.text);
             }
             for at in quotes {
                 let quote = &mut lead.quotes[*at];
@@ -165,30 +150,5 @@ impl<'a> Planner<'a> {
                 return;
             }
         }
-    }
-
-    fn text(&self, page: usize) -> &str {
-        self.edited.get(&page).unwrap_or(&self.pages[page].text)
-    }
-
-    /// Where the line that holds `written` stands after the edits so far.
-    fn moved(&self, page: usize, line: u32, written: &str) -> u32 {
-        let [old, new] =
-            [&self.pages[page].text, self.text(page)].map(|text| text.lines().collect::<Vec<_>>());
-        if old.len() == new.len() {
-            return line;
-        }
-        let at = line as usize - 1;
-        let edits = crate::diff::runs(&self.pages[page].text, self.text(page));
-        let moved = edits
-            .iter()
-            .find(|edit| edit.old.contains(&at))
-            .and_then(|edit| {
-                edit.new
-                    .clone()
-                    .skip(at - edit.old.start)
-                    .find(|at| new[*at].contains(written))
-            });
-        moved.map_or(line, |at| at as u32 + 1)
     }
 }

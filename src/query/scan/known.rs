@@ -3,7 +3,7 @@
 use crate::Result;
 use crate::ledger::{Fact, Source};
 use crate::select::Selector;
-use crate::verify::{Content, Status, Verifier};
+use crate::verify::{Citation, Content, Status, Verifier};
 
 pub struct Known<'a> {
     pub fact: Fact<'a>,
@@ -14,6 +14,7 @@ pub struct Known<'a> {
     pub is_here: bool,
     /// Its source has moved, and `cite` refuses it until it is refreshed.
     pub has_moved: bool,
+    pub cited: &'a [Citation<'a>],
 }
 
 impl<'a> Known<'a> {
@@ -32,6 +33,7 @@ impl<'a> Known<'a> {
                 fact,
                 value: &checked.value,
                 former,
+                cited: &checked.cited,
                 source: checked.source(),
                 is_here: checked.status != Status::Elsewhere && checked.retired.is_none(),
                 has_moved: matches!(checked.content, Content::Changed(_)),

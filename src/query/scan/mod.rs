@@ -110,7 +110,7 @@ fn as_flags<S: serde::Serializer>(selector: &Selector, out: S) -> Result<S::Ok, 
 
 impl Scan {
     /// What marks the copies of current values.
-    pub fn citations(&self) -> Vec<(&str, Vec<Cite<'_>>)> {
+    pub fn citations(&self) -> Vec<(&str, Vec<Cite>)> {
         let cite = |(doc, line, all): &(Str, Option<u32>, bool)| Cite {
             doc: doc.clone(),
             placement: Placement {

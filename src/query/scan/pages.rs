@@ -28,6 +28,18 @@ pub fn read(snapshot: &Snapshot, facts: &[Known]) -> Result<(Vec<Page>, Vec<Ment
     values.dedup();
     let values = AhoCorasick::new(values).context(|| "cannot search for the facts' values")?;
 
+    let mut anchored: foldhash::HashMap<_, Vec<_>> = Default::default();
+    for cited in facts
+        .iter()
+        .flat_map(|fact| fact.cited)
+        .filter(|it| !it.marker.has_comments())
+    {
+        anchored
+            .entry(&cited.doc.path)
+            .or_default()
+            .push(&cited.marker.range);
+    }
+
     let (paths, ids) = files::list(snapshot, &files::is_current_document)?;
     let read = snapshot.repo.read_each(&ids, |at, bytes| {
         let file = Text::decode(bytes);
@@ -36,7 +48,13 @@ pub fn read(snapshot: &Snapshot, facts: &[Known]) -> Result<(Vec<Page>, Vec<Ment
             .find_overlapping_iter(&text)
             .map(|found| found.range())
             .collect();
-        let figures = mention::find(at, &paths[at], &text, extra);
+        let mut figures = mention::find(at, &paths[at], &text, extra);
+        let cited = anchored.get(&paths[at]).map_or(&[][..], Vec::as_slice);
+        figures.retain(|it| {
+            !cited
+                .iter()
+                .any(|place| place.start < it.span.end && it.span.start < place.end)
+        });
         Ok((
             Page {
                 path: paths[at].clone(),

@@ -24,10 +24,27 @@ impl Found {
     }
 }
 
-pub fn of(syntax: &Syntax, node: Node, text: &str) -> Option<Found> {
+/// `node` without the parentheses, casts and the like around it.
+fn unwrapped<'t>(syntax: &Syntax, node: Node<'t>, text: &str) -> Node<'t> {
     // The bound keeps `A = B = C = …` from being followed to its end once for each name.
     let unwrapped = std::iter::successors(Some(node), |node| (syntax.unwrap)(*node, text));
-    let node = unwrapped.take(NESTING_LIMIT).last()?;
+    unwrapped.take(NESTING_LIMIT).last().unwrap_or(node)
+}
+
+/// Where the expression at `node` is written. The arguments of `vector<int> v(7)` are none.
+pub fn expression(syntax: &Syntax, node: Node, text: &str) -> Option<Range<usize>> {
+    let node = unwrapped(syntax, node, text);
+    match node.kind() {
+        "argument_list" => None,
+        kind if syntax.unparsed == Some(kind) => {
+            macro_body(text, node).map(|_| span_in(text, before_comment(text, node.byte_range())))
+        }
+        _ => Some(node.byte_range()),
+    }
+}
+
+pub fn of(syntax: &Syntax, node: Node, text: &str) -> Option<Found> {
+    let node = unwrapped(syntax, node, text);
     let is_unparsed = syntax.unparsed == Some(node.kind());
     let written = match is_unparsed {
         true => macro_body(text, node)?,

@@ -1,6 +1,7 @@
 //! `--symbol`: a constant's literal, or a definition's tokens. `list` gives all the definitions.
 
 mod deprecation;
+mod derived;
 mod details;
 mod languages;
 mod list;
@@ -17,7 +18,7 @@ use std::time::Duration;
 
 use foldhash::HashMap;
 
-use super::{File, Literal, Selection, Selector, span_in};
+use super::{File, ITEMS, Literal, Selection, Selector, TEXT, span_in};
 use crate::filetype::FileType;
 use crate::text::{brief, line_of, nearest};
 use crate::{Error, Result};
@@ -82,6 +83,8 @@ struct Symbol<'a> {
     in_body: bool,
     span: Range<usize>,
     literal: Option<literal::Found>,
+    /// What it is given as, literal or not.
+    expression: Option<Range<usize>>,
     broken: bool,
     is_parameter: bool,
     is_forward: bool,
@@ -129,6 +132,11 @@ impl<'a> Symbols<'a> {
     }
 
     pub fn select(&self, name: &str) -> Result<Selection> {
+        let asked = name;
+        let name = [ITEMS, TEXT]
+            .iter()
+            .find_map(|it| asked.strip_suffix(it))
+            .unwrap_or(asked);
         let at = self.find(name)?;
         self.refuse_reassigned(at, name)?;
         let (file, found) = (self.file, &self.all[at]);
@@ -139,10 +147,20 @@ impl<'a> Symbols<'a> {
                 .with_help("fix the file, or pick the value with --pattern or --lines"));
         }
         let tokens = || self.marks.digest(file.text, found.span.clone());
+        if asked.ends_with(TEXT) {
+            return file.value(&self.text(at), found.span.clone());
+        } else if asked.ends_with(ITEMS) {
+            return file.list(self.items(at, name)?, found.span.clone());
+        }
         let Some(literal) = &found.literal else {
-            let span = found.span.clone();
+            let derived = self.expression(at).and_then(derived::value).map(|it| it.0);
+            let span = found
+                .expression
+                .clone()
+                .filter(|_| derived.is_some())
+                .unwrap_or(found.span.clone());
             return Ok(Selection {
-                value: None,
+                value: derived,
                 digest: tokens(),
                 span,
             });
@@ -152,6 +170,62 @@ impl<'a> Symbols<'a> {
             selection.digest = tokens();
         }
         Ok(selection)
+    }
+
+    fn expression(&self, at: usize) -> Option<&'a str> {
+        self.file
+            .text
+            .get(self.all[at].expression.clone()?)
+            .map(str::trim)
+    }
+
+    /// What the value of `name` counts, or is a variant of. `None` if it has no value.
+    pub fn unit(&self, name: &str) -> Option<String> {
+        let at = self.find(name).ok()?;
+        let written = self.expression(at)?;
+        match (derived::value(written), &self.all[at].literal) {
+            (Some((_, unit)), _) => Some(unit.to_owned()),
+            (None, Some(literal)) if literal.has_unit => {
+                let rest = written.replacen(&self.file.text[literal.span.clone()], "", 1);
+                Some(rest.split_whitespace().collect())
+            }
+            (None, literal) => literal.as_ref().map(|_| String::new()),
+        }
+    }
+
+    /// A definition as it is written, without the indentation of its first line.
+    fn text(&self, at: usize) -> String {
+        let (text, span) = (self.file.text, self.all[at].span.clone());
+        let lines = &text[crate::text::lines_around(text, span.start..span.start).start..span.end];
+        let margin = &lines[..lines.len() - lines.trim_start_matches([' ', '\t']).len()];
+        let whole =
+            crate::text::lines_around(text, span.start..span.start + text[span].trim_end().len());
+        let lines = text[whole]
+            .lines()
+            .map(|line| line.strip_prefix(margin).unwrap_or(line));
+        lines.collect::<Vec<_>>().join("\n")
+    }
+
+    /// The items of a list of literals, or the names of a type's or a table's members.
+    fn items(&self, at: usize, name: &str) -> Result<Vec<String>> {
+        let members = self
+            .all
+            .iter()
+            .filter(|it| it.parent == Some(at) && it.holds_value());
+        let members = Some(members.map(|it| it.name.to_owned()).collect::<Vec<_>>());
+        let items = self.expression(at).and_then(derived::items);
+        items
+            .or(members.filter(|it| !it.is_empty()))
+            .ok_or_else(|| {
+                let message = format!(
+                    "{} in {} is no list of literals, and has no members",
+                    brief(name),
+                    self.file
+                );
+                self.file
+                    .error_at(self.all[at].span.clone(), message)
+                    .with_help("make the list with --expr and matches()")
+            })
     }
 
     /// Another place that assigns to this variable, or to the one whose literal it is a member of.

@@ -217,6 +217,9 @@ impl<'a> Walk<'a> {
             literal: found
                 .value
                 .and_then(|value| literal::of(place.syntax, value, place.text)),
+            expression: found
+                .value
+                .and_then(|value| literal::expression(place.syntax, value, place.text)),
             broken: found.extent.has_error(),
             is_parameter,
             is_forward: found.is_forward,

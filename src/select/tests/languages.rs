@@ -17,6 +17,7 @@ fn c_and_cpp_constants() {
                 static const char *S = \"s\", C = 'c';\nenum Mode { X = 0x1F };\nstruct T d = { .port = 80 };\n";
     let values = [
         ("A", "30"),
+        ("Q", "3"),
         ("U", "http://x"),
         ("P", "-1"),
         ("e", "4"),
@@ -26,7 +27,7 @@ fn c_and_cpp_constants() {
         ("d.port", "80"),
     ];
     for path in ["a.c", "a.h", "a.cpp"] {
-        assert_reads(path, text, &values, &["Q", "J", "one"]);
+        assert_reads(path, text, &values, &["J", "one"]);
     }
     let split = Document::new("a.c", "#define K 1 /* c */ + 2\n").select(&symbol("K"));
     assert_eq!(split.ok().and_then(|found| found.value), None);

@@ -16,7 +16,10 @@ fn rust_constants() {
         ("T", "5"),
     ];
     assert_values("lib.rs", text, symbol, &cases);
-    assert_eq!(selected("lib.rs", text, &symbol("N")).value, None);
+    assert_eq!(
+        selected("lib.rs", text, &symbol("N")).value.as_deref(),
+        Some("6")
+    );
 }
 
 #[test]

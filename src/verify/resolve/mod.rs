@@ -330,12 +330,12 @@ fn came_with_a_citation(fact: Fact) -> bool {
     };
     fact.attestations()
         .filter(is_same_work)
-        .any(|claim| claim.marked().next().is_some())
+        .any(|claim| claim.cited_in().next().is_some())
 }
 
 /// Whether every attestation came with a citation, or was followed by one on its own branch.
 fn waits_for_a_citation(fact: Fact) -> bool {
-    let cites = |claim: &Claim| claim.marked().any(|doc| !fact.was_uncited(doc));
+    let cites = |claim: &Claim| claim.cited_in().any(|doc| !fact.was_uncited(doc));
     let mut citing = Vec::new();
     fact.attestations().rev().all(|claim| {
         let origin = &claim.entry.origin;
@@ -367,7 +367,7 @@ pub fn choose<'a>(
     }
     let is_shown = |claim: Claim<'a>| markers == 0 || evidence.markers_showing(claim) > 0;
     let holds_everywhere = |claim: Claim<'a>| {
-        claim.marked().next().is_none() && claim.entry.origin.scope != Some(Scope::OtherBranch)
+        claim.cited_in().next().is_none() && claim.entry.origin.scope != Some(Scope::OtherBranch)
     };
     let Some(claim) = matching.iter().copied().find(|claim| is_shown(*claim)) else {
         let last = evidence.last_shown(matching)?;

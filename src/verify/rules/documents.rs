@@ -2,7 +2,8 @@
 
 use super::renewal;
 use crate::command::{Command, RefreshFlag};
-use crate::marker::{Figure, Kind, Verdict};
+use crate::filetype::{FileType, Layout};
+use crate::marker::{Binding, Figure, Kind, Verdict};
 use crate::verify::check::Case;
 use crate::verify::losses::{Fate, Loss};
 use crate::verify::resolve::Later;
@@ -10,9 +11,12 @@ use crate::verify::{Checked, Citation, Finding, Fix, Problem, View};
 
 pub fn marker_vanished(view: &View, checked: &Checked, loss: &Loss) -> Finding {
     let (fact, doc) = (checked.name(), view.repo.typed_path(&loss.doc));
-    let line = loss.passage().map(|passage| passage.line);
+    let line = loss.line();
     // With no line, `--remove` would take the document's other markers too.
-    let has_others = checked.cited.iter().any(|cited| cited.doc.path == loss.doc);
+    let has_others = checked
+        .cited
+        .iter()
+        .any(|cited| cited.doc.path == loss.doc && cited.marker.binding != Binding::LostAnchor);
     let remove = Command::CiteRemove {
         fact: fact.into(),
         doc: doc.as_str().into(),
@@ -21,17 +25,27 @@ pub fn marker_vanished(view: &View, checked: &Checked, loss: &Loss) -> Finding {
     let value = checked.current().unwrap_or(&checked.value);
     let cite = Command::CiteWith {
         fact: fact.into(),
-        doc: doc.into(),
+        doc: doc.as_str().into(),
         line,
         replace: loss
             .passage()
             .and_then(|it| it.figure())
             .filter(|shown| *shown != value)
             .cloned(),
-        flag: None,
+        flags: Vec::new(),
     };
     let commands = match loss.fate.leaves_a_figure() || matches!(loss.fate, Fate::MayBeEnded(_)) {
         true => vec![cite, remove],
+        false if matches!(loss.fate, Fate::Reworded(_)) => {
+            vec![
+                Command::Cite {
+                    fact: fact.into(),
+                    doc: doc.into(),
+                    line: line.filter(|_| has_others),
+                },
+                remove,
+            ]
+        }
         false if checked.cited.is_empty() => vec![remove, Command::Retire { fact: fact.into() }],
         false => vec![remove],
     };
@@ -73,12 +87,36 @@ pub fn disagrees(case: &Case, cited: Citation) -> Option<Finding> {
             renewal(checked),
         ),
         (Verdict::Agrees | Verdict::Unstamped, ..) => return None,
+        (_, Kind::Span { text, .. }, _) if cited.marker.binding == Binding::LostAnchor => {
+            let loss = Loss {
+                cited_in: cited.doc.path.clone(),
+                doc: cited.doc.path.clone(),
+                fate: Fate::Reworded(cited.marker.line),
+            };
+            let commands = marker_vanished(case.view, checked, &loss)
+                .commands()
+                .cloned()
+                .collect::<Vec<_>>();
+            Finding::new(
+                Problem::DocMayDisagree {
+                    shown: text.clone(),
+                },
+                Some(name),
+                commands,
+            )
+        }
         (verdict, Kind::Span { text, inner, .. }, _) => {
             let is_figure = |text: &str| {
                 !text.is_empty() && text.chars().all(|c| c.is_ascii_digit() || ".,".contains(c))
             };
+            // In reST a value of another width may need its table or title changed too.
+            let is_aligned = FileType::of(&cited.doc.path).layout == Layout::Rst;
             let edit = match &verdict {
-                Verdict::Lacks { wanted } if is_figure(text) && is_figure(wanted) => {
+                Verdict::Lacks { wanted }
+                    if is_figure(text)
+                        && is_figure(wanted)
+                        && (text.len() == wanted.len() || !is_aligned) =>
+                {
                     Some(Fix::Edit {
                         span: inner.clone(),
                         text: wanted.into(),

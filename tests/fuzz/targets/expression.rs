@@ -25,6 +25,10 @@ impl Reader for Echo {
     fn matches(&self, _: &str, regex: &str) -> Result<Vec<String>> {
         self.files(regex)
     }
+    fn tags(&self, glob: &str) -> Result<Vec<String>> {
+        Ok(vec![glob.into()])
+    }
+
     fn latest_tag(&self, glob: &str) -> Result<String> {
         Ok(glob.into())
     }

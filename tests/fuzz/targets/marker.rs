@@ -1,7 +1,7 @@
 //! A document's markers, found, checked, mended, added and removed. The first line is the value.
 #![no_main]
 
-use git_fact::marker::{self, Figure, Placement, Update};
+use git_fact::marker::{self, Citing, Figure, Mending, Placement, Update};
 
 const PATHS: [&str; 10] = [
     "a.md", "a.mdx", "a.rst", "a.adoc", "a.org", "a.tex", "a.html", "a.txt", "a.py", "a.c",
@@ -27,18 +27,24 @@ libfuzzer_sys::fuzz_target!(|input: (u8, u8, &str)| {
         mend_spans: true,
         changed: false,
     };
-    let mended = marker::mend(path, text, &|_| Some(update)).text;
+    let mended = Mending::new(path, text).mend(&|_| Some(update)).text;
     assert_eq!(names(&mended), names(text));
-    assert_eq!(marker::mend(path, &mended, &|_| Some(update)).text, mended);
+    assert_eq!(Mending::new(path, &mended).mend(&|_| Some(update)).text, mended);
     assert!(marker::unwrap(path, text, "x").len() <= text.len());
     let _ = marker::confirm(path, text, "x", value.text);
     let placement = Placement {
         all: flags & 1 != 0,
         open: flags & 2 != 0,
-        replace: (flags & 4 != 0).then_some("1.4"),
+        replace: (flags & 4 != 0).then_some("1.4".into()),
         line: (flags & 8 != 0).then_some(u32::from(flags >> 4)),
+        ..Placement::default()
     };
-    if let Ok(cited) = marker::cite(path, path, text, "y", value, &placement) {
-        assert!(names(&cited).contains(&"y".into()));
+    if let Ok(cited) = Citing::new(path, text, "y", value, &placement).cite() {
+        assert!(names(&cited.text).contains(&"y".into()) || !cited.anchors.is_empty());
+        for anchor in &cited.anchors {
+            for place in anchor.find(path, &cited.text) {
+                anchor.follow(&cited.text, place, path, &mended, &[value]);
+            }
+        }
     }
 });
