@@ -57,7 +57,7 @@ comment() {
     --jq '.[] | select(.user.type == "Bot" and (.body | startswith("<!-- git-fact-report -->"))) | .id') || return
   if [[ -n $ids ]]; then
     gh api --silent --method PATCH "$issues/comments/${ids%%$'\n'*}" --field "body=@$report"
-  elif ((status != 0)) || git fact verify "${flags[@]}" --json | jq -e '.changes != [] or any(.findings[]; .introduced != false)' >/dev/null; then
+  elif ((status != 0)) || git fact verify "${flags[@]}" --json | jq -e '.changes != [] or any(.findings[], .waived[]; .introduced != false)' >/dev/null; then
     gh api --silent --method POST "$issues/$number/comments" --field "body=@$report"
   fi
 }
@@ -78,6 +78,8 @@ flags=(--color=never ${base:+"--base=$base"})
 status=0
 fetch || status=2
 [[ $INPUT_VERIFY == true ]] || exit "$status"
+# A runner may keep its workspace, and a later job there must not count this fork's entries.
+trap 'git for-each-ref --format="delete %(refname)" refs/notes/forks/ | git update-ref --stdin' EXIT
 
 report=$(mktemp "$RUNNER_TEMP/git-fact-report.XXXXXX")
 if ((status == 0)); then

@@ -68,6 +68,9 @@ pub enum Command {
     PolicyEdit,
     PolicySet,
     PolicyShowBuiltIn,
+    Redact {
+        targets: Vec<Str>,
+    },
     Refresh {
         fact: Option<Str>,
         flag: Option<RefreshFlag>,

@@ -21,7 +21,7 @@ pub struct Args {
 pub fn run(args: Args) -> Result<Exit> {
     let repo = super::repo()?;
     if args.fix {
-        sync::absorb(repo, None)?;
+        sync::absorb(repo)?;
         // Only an entry needs an identity.
         if !Ledger::open_trusted(repo)?.damaged().is_empty() {
             let written = record::set_aside(repo)?;

@@ -58,7 +58,9 @@ pub fn run(
         };
         output::aside(diagnostic.render(color));
     }
-    if let Some((peer, entries)) = &outcome.published {
+    if let Some((peer, sync::Sent { entries, .. })) = &outcome.published
+        && !entries.is_empty()
+    {
         let mut names: Vec<_> = entries
             .iter()
             .map(|entry| entry.name.trim_start_matches(':'))
@@ -70,6 +72,9 @@ pub fn run(
             peer.label,
             brief(&names)
         ));
+    }
+    if let Some((_, sent)) = &outcome.published {
+        output::aside(super::sync::details(sent));
     }
     if outcome.blocks() {
         output::aside(format!(

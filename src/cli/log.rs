@@ -16,10 +16,13 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<Exit> {
-    let entries = query::log(
-        &super::workspace(git_fact::workspace::Purpose::Advice)?.ledger,
-        args.name.as_deref(),
-    )?;
+    let mut ledger = &super::workspace(git_fact::workspace::Purpose::Advice)?.ledger;
+    let with_forks;
+    if !ledger.offered().is_empty() {
+        with_forks = ledger.with(ledger.offered().iter().cloned());
+        ledger = &with_forks;
+    }
+    let entries = query::log(ledger, args.name.as_deref())?;
     if args.json {
         return output::json(&entries).map(|()| Exit::Clean);
     }

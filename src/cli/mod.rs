@@ -24,6 +24,7 @@ mod man;
 mod output;
 mod policy;
 mod progress;
+mod redact;
 #[cfg(test)]
 mod reference;
 mod refresh;
@@ -84,6 +85,7 @@ enum Command {
     Retire(retire::Retire),
     Restore(retire::Restore),
     Import(import::Args),
+    Redact(redact::Args),
     Get(get::Args),
     List(list::Args),
     Show(show::Args),
@@ -137,6 +139,7 @@ pub fn run() -> ExitCode {
         Command::Edit(args) => edit::run(args),
         Command::Retire(args) => retire::retire(args),
         Command::Restore(args) => retire::restore(args),
+        Command::Redact(args) => redact::run(args),
         Command::Get(args) => get::run(args),
         Command::List(args) => list::run(args),
         Command::Show(args) => show::run(args),

@@ -83,3 +83,11 @@ pub fn note(text: impl Display) {
 pub fn error(error: &Error) {
     aside(Diagnostic::from(error).render(stderr_has_color()));
 }
+
+/// Asks on the terminal. Anything but a yes is a no.
+pub fn agrees(question: &str) -> bool {
+    aside(format!("{question} [y/N] "));
+    let mut answer = String::new();
+    std::io::stdin().read_line(&mut answer).is_ok()
+        && matches!(answer.trim().to_lowercase().as_str(), "y" | "yes")
+}

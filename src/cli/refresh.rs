@@ -28,6 +28,9 @@ pub struct Args {
     /// Approve commands that someone else wrote
     #[arg(long, short)]
     yes: bool,
+    /// Let exactly this command run, this once (repeatable); for jobs, in place of --yes
+    #[arg(long, value_name = "COMMAND", allow_hyphen_values = true)]
+    trust: Vec<String>,
     /// Accept a measurement against another database than last time
     #[arg(long)]
     retarget: bool,
@@ -41,7 +44,7 @@ pub fn run(args: Args) -> Result<Exit> {
     let repo = super::repo()?;
     let approver = |name: &str, command: &str| args.yes || ask(name, command);
     let mut runner = args.timeout.runner(&approver);
-    runner.retarget = args.retarget;
+    (runner.retarget, runner.trusted) = (args.retarget, &args.trust);
     let renewal = args
         .value
         .map(Renewal::Value)
@@ -66,11 +69,8 @@ fn ask(name: &str, command: &str) -> bool {
     if !std::io::stdin().is_terminal() || !std::io::stderr().is_terminal() {
         return false;
     }
-    output::aside(format!(
-        "{name} is measured by a command that you have not approved:\n\n  {}\n\nRun it? [y/N] ",
+    output::agrees(&format!(
+        "{name} is measured by a command that you have not approved:\n\n  {}\n\nRun it?",
         visible(command)
-    ));
-    let mut answer = String::new();
-    std::io::stdin().read_line(&mut answer).is_ok()
-        && matches!(answer.trim().to_lowercase().as_str(), "y" | "yes")
+    ))
 }

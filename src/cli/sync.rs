@@ -1,15 +1,19 @@
+use std::io::IsTerminal;
+
 use git_fact::Result;
-use git_fact::sync::{self, Exchange, SyncOptions, Synced, entries};
+use git_fact::report::text;
+use git_fact::sync::{self, Adoption, Exchange, Review, Sent, SyncOptions, Synced, entries};
+use git_fact::text::brief;
 
 use super::{Exit, output, written};
 
 /// Exchange the ledger with a remote: fetch, merge, push
 ///
-/// Nothing is forced and no entry is ever lost. From then on, plain `git pull` brings the remote's
+/// No entry is lost unless it was redacted. From then on, plain `git pull` brings the remote's
 /// entries too. In a shallow or partial clone, this also fetches what the verdict on HEAD depends on.
 ///
-/// A URL that is no remote's is a fork: its attestations count in this clone's checks, but its policy,
-/// retirements and removed citations do not, and nothing of it is published until --adopt.
+/// A URL that is no remote's is a fork. Until the next sync, its new facts and renewals count in this
+/// clone's checks. What would weaken a guard does not, and nothing of it is published until --adopt.
 #[derive(clap::Args)]
 pub struct Args {
     /// A remote, or a fork's URL [default: fact.remote, else the remote synced before, else origin]
@@ -18,7 +22,7 @@ pub struct Args {
     /// Only fetch, which needs no identity and no write access
     #[arg(long)]
     no_push: bool,
-    /// Take the fork's entries into the team's ledger
+    /// Show the fork's entries that HEAD rests on, then take them into the team's ledger
     #[arg(long, requires = "with")]
     adopt: bool,
     /// Also fetch what `verify --base REV` needs: a commit id, or REMOTE/BRANCH
@@ -30,10 +34,10 @@ pub fn run(args: Args) -> Result<Exit> {
     let options = SyncOptions {
         with: args.with,
         push: !args.no_push,
-        adopt: args.adopt,
+        adopt: args.adopt.then_some(&review as Review),
         base: args.base,
     };
-    print(&sync::sync(super::repo()?, &options)?, options.adopt)?;
+    print(&sync::sync(super::repo()?, &options)?, args.adopt)?;
     Ok(Exit::Clean)
 }
 
@@ -47,24 +51,50 @@ pub fn print(synced: &Synced, adopted: bool) -> Result<()> {
             exchange.peer.label,
             summary(exchange, adopted)
         ))?;
-        if exchange.peer.is_fork() && adopted {
-            // In full, since no diff showed them to a reviewer.
-            let lines = exchange.received.iter().map(|entry| {
-                format!(
-                    "  {}, by {}\n",
-                    written::entry(entry),
-                    git_fact::text::brief(&entry.by)
-                )
-            });
-            output::print(lines.collect::<String>())?;
-        }
+        output::print(details(&exchange.lacked))?;
     }
     synced.notices.iter().for_each(output::note);
     Ok(())
 }
 
+/// What a push did that no diff shows.
+pub fn details(sent: &Sent) -> String {
+    let weakenings = sent.weakenings.iter().map(text::change);
+    let withheld = sent.withheld.iter().map(|name| {
+        format!("{name} was retired before it was ever published, so it was dropped instead")
+    });
+    (weakenings.chain(withheld))
+        .map(|line| format!("  {line}\n"))
+        .collect()
+}
+
+/// Lists the entries in full, since no diff showed them to a reviewer, and on a terminal asks.
+fn review(adoption: &Adoption) -> Result<bool> {
+    for entry in adoption.entries {
+        output::line(format!(
+            "{}, by {}",
+            written::entry(entry),
+            brief(&entry.by)
+        ))?;
+        if let Some(command) = entry.attestation().and_then(|it| it.basis.run()) {
+            output::line(format!("  runs {}", git_fact::text::visible(command)))?;
+        }
+    }
+    for change in &adoption.weakenings {
+        output::line(format!("  {}", text::change(change)))?;
+    }
+    if adoption.left > 0 {
+        output::note(format_args!(
+            "left out {} that would weaken a guard, or that HEAD does not rest on; check out the pull request to adopt its entries",
+            entries(adoption.left)
+        ));
+    }
+    let is_asked = std::io::stdin().is_terminal() && std::io::stderr().is_terminal();
+    Ok(adoption.entries.is_empty() || !is_asked || output::agrees("Adopt these?"))
+}
+
 fn summary(exchange: &Exchange, adopted: bool) -> String {
-    let (received, lacked) = (exchange.received.len(), exchange.lacked.len());
+    let (received, lacked) = (exchange.received.len(), exchange.lacked.entries.len());
     let is_fork = exchange.peer.is_fork();
     let parts = [
         (received > 0).then(|| match (is_fork, adopted) {
@@ -80,6 +110,7 @@ fn summary(exchange: &Exchange, adopted: bool) -> String {
             .then(|| format!("{} not pushed yet", entries(lacked))),
     ];
     match parts.into_iter().flatten().collect::<Vec<_>>() {
+        parts if parts.is_empty() && is_fork && adopted => "adopted nothing".to_owned(),
         parts if parts.is_empty() => "up to date".to_owned(),
         parts => parts.join(", "),
     }

@@ -21,6 +21,7 @@ pub fn entry(entry: &Entry) -> String {
             return format!("{} no longer cites {STRONG}{name}{STRONG:#}", visible(doc));
         }
         Op::Policy { .. } => return "set the policy".to_owned(),
+        Op::Redact(it) => return format!("redacted {}", brief(&it.to_string())),
         Op::SetAside { lines } => {
             return format!("set aside {}", counted(lines.len(), "damaged line"));
         }

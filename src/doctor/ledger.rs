@@ -23,14 +23,18 @@ pub fn lines(Workspace { repo, ledger, .. }: &Workspace) -> Result<Vec<Diagnosis
         }
         damaged @ [first, ..] => {
             let message = format!(
-                "{}, the first in the note on {}: {}",
+                "{}, the first in the note on {}, with the id {}: {}",
                 counted(damaged.len(), "damaged line"),
                 first.on.short(),
+                first.hash.short(),
                 brief(&first.reason)
             );
             Diagnosis::error("ledger", fixable(&message))
         }
     }];
+    if let Err(why) = ledger.policy() {
+        found.push(Diagnosis::error("ledger", why));
+    }
     if let Some(tip) = ledger.local_tip
         && !notes::is_whole(repo, tip)?
     {

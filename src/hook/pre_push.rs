@@ -3,9 +3,9 @@
 use super::bases::Published;
 use super::invocation;
 use crate::command::Command;
-use crate::ledger::{Entry, notes};
+use crate::ledger::notes;
 use crate::repo::{Oid, Repo, Revision};
-use crate::sync::{self, Peer};
+use crate::sync::{self, Peer, Sent};
 use crate::text::brief;
 use crate::verify::{self, Report, Request};
 use crate::workspace::{self, Purpose, Workspace};
@@ -35,7 +35,7 @@ pub struct PushReport {
     pub reports: Vec<(String, Report)>,
     /// What was not checked or not published, though the push may go on.
     pub warnings: Vec<Error>,
-    pub published: Option<(Peer, Vec<Entry>)>,
+    pub published: Option<(Peer, Sent)>,
 }
 
 impl PushReport {
@@ -154,8 +154,7 @@ pub fn run(repo: &Repo, push: &Push) -> Result<PushReport> {
     }
     if let Some(peer) = team.filter(|_| !outcome.blocks()) {
         match publish(repo, push, peer) {
-            Ok(entries) if entries.is_empty() => {}
-            Ok(entries) => outcome.published = Some((peer.clone(), entries)),
+            Ok(sent) => outcome.published = Some((peer.clone(), sent)),
             Err(error) => outcome.warnings.push(error),
         }
     }
@@ -211,21 +210,21 @@ fn check(repo: &Repo, push: &Push, published: &Published) -> Result<Vec<(String,
     Ok(reports)
 }
 
-fn publish(repo: &Repo, push: &Push, peer: &Peer) -> Result<Vec<Entry>> {
+fn publish(repo: &Repo, push: &Push, peer: &Peer) -> Result<Sent> {
     // Moving the remote's ref now would make that push fail.
     let names_ledger = push
         .updates
         .iter()
         .any(|update| update.name == notes::LOCAL);
     if names_ledger || sync::unpublished(repo, peer)?.is_empty() {
-        return Ok(Vec::new());
+        return Ok(Sent::default());
     }
     let invocation = invocation::of_the_push().ok_or_else(|| {
         Error::new("the ledger was not published, since this push may be a dry run")
             .suggest("", Command::Sync)
     })?;
     if invocation.dry_run || invocation.names_notes {
-        return Ok(Vec::new());
+        return Ok(Sent::default());
     }
     sync::publish(repo, peer)
 }

@@ -1,14 +1,17 @@
 //! One immutable line of the ledger, as typed data. `line` is its spelling in a note.
 
+use std::collections::BTreeSet;
+
 use jiff::civil::Date;
 use jiff::{Timestamp, tz::Offset};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Origin, Source, Trace, Watch};
+use super::{Origin, Redaction, Source, Trace, Watch};
 use crate::Str;
 use crate::digest::Digest;
 use crate::marker::Anchor;
+use crate::select::Selector;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Entry {
@@ -37,6 +40,7 @@ pub enum Op {
     Uncite { doc: Str },
     Policy { text: Str },
     SetAside { lines: Vec<Digest> },
+    Redact(Box<Redaction>),
 }
 
 /// "This value was verified against this content." `docs/format.md` describes each field.
@@ -231,6 +235,19 @@ impl Attestation {
             self.basis,
             Basis::Asserted | Basis::Measured { run: None, .. }
         )
+    }
+
+    /// Whether it claims to have read a value that its own digest is not of.
+    pub fn contradicts_its_digest(&self) -> bool {
+        // The digest of lines or of a symbol takes in more than the value.
+        let is_of_the_value = matches!(
+            self.watch.source.selector(),
+            Some(Selector::Key(_) | Selector::Pattern { .. })
+        );
+        // A list's is of its items, sorted.
+        let as_list = || Vec::from_iter(BTreeSet::from_iter(self.value.split(", "))).join(", ");
+        let differs = |digest| digest != Digest::of(&self.value) && digest != Digest::of(as_list());
+        self.basis == Basis::Read && is_of_the_value && self.watch.picked.is_some_and(differs)
     }
 
     /// The source itself, and whatever an expression read.

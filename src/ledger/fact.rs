@@ -78,6 +78,12 @@ impl<'a> Fact<'a> {
         (0..self.entries.len()).filter_map(move |place| Claim::at(self.entries, place))
     }
 
+    /// The attestation with this id.
+    pub fn claim(self, id: Digest) -> Option<Claim<'a>> {
+        let place = self.entries.iter().rposition(|entry| entry.id == id)?;
+        Claim::at(self.entries, place)
+    }
+
     /// The attestation that `claim` was made from.
     pub fn parent(self, claim: Claim<'a>) -> Option<Claim<'a>> {
         let parent = claim.from?;

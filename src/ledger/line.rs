@@ -8,8 +8,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Action, Attestation, Basis, BasisKind, Entry, HOUSEKEEPING, Op, Origin, POLICY, Scope, Source,
-    SpelledAnchor, Trace, Watch, name,
+    Action, Attestation, Basis, BasisKind, Entry, HOUSEKEEPING, Op, Origin, POLICY, Redaction,
+    Removed, Scope, Source, SpelledAnchor, Trace, Watch, name,
 };
 use crate::Str;
 use crate::digest::{Digest, Sha256};
@@ -17,6 +17,10 @@ use crate::repo::Oid;
 use crate::select::Selector;
 
 pub const VERSION: u32 = 2;
+/// The longest line, in bytes.
+pub const LIMIT: usize = 8 << 20;
+/// The highest `seq`, which every reader of JSON can hold.
+pub const LAST_SEQ: u64 = (1 << 53) - 1;
 const OPENINGS: [&str; VERSION as usize] = [r#"{"v":1,"entry":""#, r#"{"v":2,"entry":""#];
 
 #[derive(Debug, PartialEq)]
@@ -42,6 +46,7 @@ enum Operation {
     Uncite,
     Policy,
     SetAside,
+    Redact,
 }
 
 fn is_default<T: Default + PartialEq>(value: &T) -> bool {
@@ -145,6 +150,21 @@ pub struct Line<'a> {
     text: Option<Word<'a>>,
     #[serde(default, skip_serializing_if = "is_default")]
     damaged: Vec<Word<'a>>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    facts: Vec<Word<'a>>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    removed: Vec<RemovedLine<'a>>,
+}
+
+/// A line that was redacted, with its links.
+#[derive(Serialize, Deserialize, JsonSchema)]
+#[serde(bound(deserialize = "'de: 'a"))]
+struct RemovedLine<'a> {
+    entry: Word<'a>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    prev: Vec<Word<'a>>,
+    #[serde(skip_serializing_if = "is_default")]
+    from: Option<Word<'a>>,
 }
 
 /// A source, and its hashes at the time of the write.
@@ -229,28 +249,45 @@ pub fn split(note: &[u8]) -> impl Iterator<Item = &[u8]> {
         .filter(|line| !line.is_empty())
 }
 
+/// The name in an attestation that `git fact` spelled, found without parsing the line.
+pub fn attested_name(line: &[u8]) -> Option<&str> {
+    let rest = &line[memchr::memmem::find(line, b"\",")? + 2..];
+    let name = rest.strip_prefix(br#""op":"attest","id":""#)?;
+    str::from_utf8(&name[..memchr::memchr(b'"', name)?]).ok()
+}
+
 pub fn parse(line: &[u8]) -> Result<Entry, Fault> {
     let damaged = |why: &str| Fault::Damaged(why.to_owned());
+    if line.len() > LIMIT {
+        return Err(damaged(&format!("it is over {} MiB long", LIMIT >> 20)));
+    }
     let line = str::from_utf8(line).map_err(|_| damaged("it is not UTF-8"))?;
-    let Some((id, rest)) = OPENINGS
-        .iter()
-        .find_map(|opening| line.strip_prefix(opening)?.split_once("\","))
-    else {
-        #[derive(Deserialize)]
-        struct Versioned {
-            v: u64,
-        }
-        return Err(match serde_json::from_str::<Versioned>(line) {
-            Ok(Versioned { v }) if v > VERSION.into() => Fault::Newer(v),
-            _ => damaged("it is not an entry"),
-        });
-    };
+    let (version, id, rest) = opening(line).ok_or_else(|| damaged("it is not an entry"))?;
     let id = Digest::parse(id)
         .filter(|hash| *hash == Digest::of(rest) && !id.bytes().any(|c| c.is_ascii_uppercase()))
         .ok_or_else(|| damaged("it fails its hash"))?;
+    if version > VERSION.into() {
+        return Err(Fault::Newer(version));
+    }
     let line: Line = serde_json::from_str(line).map_err(|error| damaged(&error.to_string()))?;
-    line.into_entry(id)
-        .ok_or_else(|| damaged("a field is missing or malformed"))
+    let entry = line.into_entry(id);
+    let entry = entry.ok_or_else(|| damaged("a field is missing or malformed"))?;
+    // Format 1 kept whatever an import said.
+    let is_checked = |it: &&Attestation| version_of(&entry) > 1 || it.action != Action::Import;
+    let checked = entry.attestation().filter(is_checked);
+    if checked.is_some_and(Attestation::contradicts_its_digest) {
+        return Err(damaged("its value is not the one that its digest is of"));
+    }
+    Ok(entry)
+}
+
+/// The format, the hash, and what it is the hash of. A line of any format, now or later, starts so.
+fn opening(line: &str) -> Option<(u64, &str, &str)> {
+    let rest = line.strip_prefix(r#"{"v":"#)?;
+    let (digits, rest) = rest.split_at(rest.bytes().position(|it| !it.is_ascii_digit())?);
+    let (id, rest) = rest.strip_prefix(r#","entry":""#)?.split_once("\",")?;
+    let version = digits.parse().ok().filter(|_| !digits.starts_with('0'))?;
+    Some((version, id, rest))
 }
 
 fn word(text: &Str) -> Word<'_> {
@@ -460,6 +497,15 @@ impl<'a> From<&'a Entry> for Line<'a> {
             Op::SetAside { lines } => {
                 (line.op, line.damaged) = (Operation::SetAside, lines.iter().map(spelled).collect())
             }
+            Op::Redact(redaction) => {
+                let removed = redaction.lines.iter().map(|it| RemovedLine {
+                    entry: spelled(it.id),
+                    prev: it.prev.iter().map(spelled).collect(),
+                    from: it.from.map(spelled),
+                });
+                (line.op, line.facts) = (Operation::Redact, words(&redaction.facts));
+                line.removed = removed.collect();
+            }
         }
         line
     }
@@ -561,6 +607,19 @@ impl<'a> Line<'a> {
             Operation::SetAside => Op::SetAside {
                 lines: digests(self.damaged)?,
             },
+            Operation::Redact => {
+                let removed = self.removed.into_iter().map(|it| {
+                    Some(Removed {
+                        id: Digest::parse(&it.entry.0)?,
+                        prev: digests(it.prev)?,
+                        from: parsed(it.from, Digest::parse)?,
+                    })
+                });
+                Op::Redact(Box::new(Redaction {
+                    facts: all_owned(self.facts),
+                    lines: removed.collect::<Option<_>>()?,
+                }))
+            }
             Operation::Attest => Op::Attest(Box::new(Attestation {
                 action: self.action?,
                 from: parsed(self.from, Digest::parse)?,
@@ -612,13 +671,15 @@ impl<'a> Line<'a> {
                 state_after_write: left,
             })),
         };
-        let named_rightly = match op {
+        let named_rightly = match &op {
+            Op::Redact(it) => {
+                self.id.0 == HOUSEKEEPING && it.facts.iter().all(|fact| name::is_valid(fact))
+            }
             Op::Policy { .. } => self.id.0 == POLICY,
             Op::SetAside { .. } => self.id.0 == HOUSEKEEPING,
             _ => name::is_valid(&self.id.0),
         };
-        // A `seq` at the top of its range would leave no room for a later entry.
-        (named_rightly && self.seq < 1 << 53).then_some(Entry {
+        (named_rightly && self.seq <= LAST_SEQ).then_some(Entry {
             id,
             name: owned(self.id),
             seq: self.seq,

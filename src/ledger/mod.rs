@@ -1,6 +1,7 @@
 //! The ledger: a grow-only set of entries in git notes, folded into facts. See `docs/format.md`.
 
 mod anchor;
+mod difference;
 mod entry;
 mod fact;
 pub mod line;
@@ -9,7 +10,9 @@ pub mod name;
 pub mod notes;
 #[cfg(test)]
 mod properties;
+mod redaction;
 mod source;
+pub mod store;
 #[cfg(test)]
 mod tests;
 mod trace;
@@ -17,7 +20,8 @@ mod trace;
 pub use anchor::SpelledAnchor;
 pub use entry::{Action, Attestation, Basis, BasisKind, Entry, Op, utc_day};
 pub use fact::{Claim, Fact};
-pub use load::{Damaged, policy_only};
+pub use load::{Damaged, policy_only, redactions};
+pub use redaction::{Redaction, Redactions, Removed};
 pub use source::{Source, State, Watch, is_within};
 pub use trace::{Origin, Scope, Trace};
 
@@ -35,7 +39,11 @@ pub const HOUSEKEEPING: &str = ":ledger";
 pub struct Ledger {
     /// Sorted by name, then in the fold's order.
     entries: Vec<Entry>,
+    /// In the same order.
+    offered: Vec<Entry>,
     damaged: Vec<Damaged>,
+    newer: Vec<(u64, Digest)>,
+    pub redactions: Redactions,
     /// Where `refs/notes/facts` was when this was read.
     pub local_tip: Option<Oid>,
 }
@@ -62,6 +70,47 @@ impl Ledger {
         });
         self.entries
             .dedup_by(|later, earlier| later.id == earlier.id);
+        let is_last = |one: &Entry, two: &Entry| one.seq == line::LAST_SEQ && one.name == two.name;
+        let runs = self.entries.chunk_by_mut(is_last);
+        runs.filter(|run| run.len() > 1).for_each(order_by_links);
+    }
+
+    /// This ledger with `entries` too.
+    #[must_use]
+    pub fn with(&self, entries: impl IntoIterator<Item = Entry>) -> Self {
+        let mut ledger = self.clone();
+        ledger.add(entries);
+        ledger
+    }
+
+    /// The entries that only a fork has. They are no part of the ledger: `verify` decides which count.
+    pub fn offered(&self) -> &[Entry] {
+        &self.offered
+    }
+
+    /// The format and hash of each line that a later version wrote.
+    pub fn newer(&self) -> &[(u64, Digest)] {
+        &self.newer
+    }
+
+    pub fn require_known_format(&self) -> Result<()> {
+        let Some((version, id)) = self.newer.last() else {
+            return Ok(());
+        };
+        let (ours, targets) = (line::VERSION, vec![id.short()]);
+        let message = format!(
+            "the ledger has entries in format {version}, and this git-fact reads formats up to {ours}"
+        );
+        Err(Error::new(message).with_help("upgrade git-fact").suggest(
+            "if no release writes that format, remove the line",
+            Command::Redact { targets },
+        ))
+    }
+
+    /// The hash of each line that is no entry, set aside or not.
+    pub fn unreadable_lines(&self) -> impl Iterator<Item = Digest> {
+        let damaged = self.damaged.iter().filter(|line| !line.is_many);
+        (damaged.map(|line| line.hash)).chain(self.newer.iter().map(|(_, id)| *id))
     }
 
     pub fn entries(&self) -> &[Entry] {
@@ -170,6 +219,26 @@ impl Ledger {
         })
     }
 
+    /// The policy entries in force that this version cannot read, each with why not.
+    pub fn unreadable_policies(&self) -> Vec<(&Entry, Error)> {
+        let failures = self.policies().into_iter();
+        failures
+            .filter_map(|(entry, text)| Some((entry, Policy::load(&[text]).err()?)))
+            .collect()
+    }
+
+    /// The policy, or while that cannot be read, the last one that can.
+    pub fn readable_policy(&self) -> Result<Policy> {
+        self.policy().or_else(|_| {
+            let mut earlier = self.named(POLICY).iter().rev();
+            let last = earlier.find_map(|entry| match &entry.op {
+                Op::Policy { text } => Policy::load(&[text]).ok(),
+                _ => None,
+            });
+            last.map_or_else(|| Policy::load(&[]), Ok)
+        })
+    }
+
     /// The unreadable lines that nobody has set aside.
     pub fn damaged(&self) -> Vec<&Damaged> {
         let set_aside = self
@@ -185,23 +254,33 @@ impl Ledger {
             .filter(|line| !set_aside.contains(&line.hash))
             .collect()
     }
+}
 
-    /// This ledger as the team has it, if it holds any entry of a fork.
-    pub fn without_forks(&self) -> Option<Self> {
-        self.entries
-            .iter()
-            .any(|entry| entry.from_fork)
-            .then(|| Self {
-                entries: self
-                    .entries
-                    .iter()
-                    .filter(|entry| !entry.from_fork)
-                    .cloned()
-                    .collect(),
-                damaged: self.damaged.clone(),
-                local_tip: self.local_tip,
-            })
+/// `seq` stops at its highest value, which anyone who can push may write. From there on an entry
+/// comes after those that it lists in `prev`, so that the last word can always be taken back.
+fn order_by_links(run: &mut [Entry]) {
+    let mut followers: foldhash::HashMap<Digest, Vec<usize>> =
+        run.iter().map(|entry| (entry.id, Vec::new())).collect();
+    let mut waits_for = vec![0_usize; run.len()];
+    for (at, entry) in run.iter().enumerate() {
+        for id in &entry.prev {
+            if let Some(list) = followers.get_mut(id) {
+                list.push(at);
+                waits_for[at] += 1;
+            }
+        }
     }
+    let mut ready: Vec<usize> = (0..run.len()).filter(|at| waits_for[*at] == 0).collect();
+    let mut depths: foldhash::HashMap<Digest, usize> = foldhash::HashMap::default();
+    while let Some(at) = ready.pop() {
+        let deepest = run[at].prev.iter().filter_map(|id| depths.get(id)).max();
+        depths.insert(run[at].id, deepest.map_or(0, |depth| depth + 1));
+        for &follower in &followers[&run[at].id] {
+            waits_for[follower] -= 1;
+            ready.extend((waits_for[follower] == 0).then_some(follower));
+        }
+    }
+    run.sort_by_cached_key(|entry| (depths.get(&entry.id).copied(), entry.id));
 }
 
 /// Those of one name's `entries` that no other follows.

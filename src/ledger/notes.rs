@@ -1,16 +1,18 @@
-//! The notes refs and their trees: which notes there are, and committing more.
+//! The notes refs and their trees: which notes there are, and reading them within limits.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Mutex;
 
 use foldhash::HashSet;
 use serde::{Deserialize, Serialize};
 
-use super::{Entry, Source, line};
-use crate::repo::{Batch, Node, NodeKind, Oid, Repo, Signature};
-use crate::{Result, Str};
+use super::Source;
+use crate::repo::{Node, Oid, Repo, locked};
+use crate::{Result, Str, parallel};
 
 pub const LOCAL: &str = "refs/notes/facts";
-const WHOLE: &str = "Fact-Ledger-Whole: ";
+pub(super) const WHOLE: &str = "Fact-Ledger-Whole: ";
+/// A larger note is not read. Writers stop at half of it.
+pub(super) const NOTE_LIMIT: u64 = 128 << 20;
 
 pub fn tracking_ref(remote: &str) -> String {
     format!("refs/notes/remotes/{remote}/facts")
@@ -30,6 +32,9 @@ pub fn refspec(remote: &str) -> String {
 pub struct Tips {
     pub local: Option<Oid>,
     pub tracking: Vec<Oid>,
+    /// Where a tracking ref stood before plain git moved it back or aside, with that ref. What
+    /// was only ever pulled may be nowhere else.
+    pub replaced: Vec<(String, Oid)>,
     pub forks: Vec<Oid>,
 }
 
@@ -41,6 +46,8 @@ impl Tips {
                 tips.local = Some(id);
             } else if name.ends_with("/facts") && name.starts_with("refs/notes/remotes/") {
                 tips.tracking.push(id);
+                let replaced = repo.replaced_tips(&name)?.into_iter();
+                tips.replaced.extend(replaced.map(|id| (name.clone(), id)));
             } else if name.ends_with("/facts") && name.starts_with("refs/notes/forks/") {
                 tips.forks.push(id);
             }
@@ -54,8 +61,32 @@ impl Tips {
 
     /// The team's own.
     pub fn trusted(&self) -> Vec<Oid> {
-        self.local.iter().chain(&self.tracking).copied().collect()
+        self.local.into_iter().chain(self.of_remotes()).collect()
     }
+
+    /// All that the team's remotes are known to have had.
+    pub fn of_remotes(&self) -> Vec<Oid> {
+        let replaced = self.replaced.iter().map(|(_, id)| id);
+        self.tracking.iter().chain(replaced).copied().collect()
+    }
+}
+
+pub fn forget_forks(repo: &Repo) -> Result<()> {
+    let forks = repo.refs("refs/notes/forks/")?;
+    let mut forks = forks.iter().filter(|(name, _)| name.ends_with("/facts"));
+    forks.try_for_each(|(name, id)| repo.delete_ref(name, *id))
+}
+
+/// After a redaction: lets go of all that this clone keeps, but for its remotes' own ledgers.
+pub fn forget_old_copies(repo: &Repo) -> Result<()> {
+    forget_forks(repo)?;
+    repo.clear_reflog(LOCAL)?;
+    for (name, _) in repo.refs("refs/notes/remotes/")? {
+        if name.ends_with("/facts") {
+            repo.clear_reflog(&name)?;
+        }
+    }
+    repo.clear_cache()
 }
 
 /// Whether `remote` has the refspec, which after `git remote rename` still holds its old name.
@@ -71,7 +102,7 @@ pub fn is_fetched_by_git(repo: &Repo, remote: &str) -> bool {
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub(super) struct Bucket {
     pub prefix: Str,
-    tree: Oid,
+    pub tree: Oid,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -103,9 +134,9 @@ pub(super) fn buckets(repo: &Repo, tips: &[Oid]) -> Result<Vec<Bucket>> {
         if !says_whole(&message, commit.tree) {
             waiting.extend(commit.parents);
         }
-        let mut has_notes = false;
+        let (mut has_notes, mut trees) = (false, HashSet::default());
         for (name, node) in repo.tree_once(commit.tree)?.entries() {
-            if is_fan_out(name, node) {
+            if is_fan_out(name, node) && trees.insert(node.id) {
                 found.push(Bucket {
                     prefix: Str::from_utf8_lossy(name).to_ascii_lowercase(),
                     tree: node.id,
@@ -127,12 +158,20 @@ fn is_fan_out(name: &[u8], node: Node) -> bool {
     node.is_tree() && name.len() == 2 && name.iter().all(u8::is_ascii_hexdigit)
 }
 
-impl Bucket {
-    pub fn notes(&self, repo: &Repo) -> Result<Vec<Note>> {
-        let (mut notes, mut waiting) = (
-            Vec::new(),
-            vec![(self.prefix.as_bytes().to_vec(), self.tree)],
-        );
+/// The notes of one bucket.
+pub(super) struct Listing {
+    pub notes: Vec<Note>,
+    /// False if some were left to another bucket that has them too.
+    pub is_complete: bool,
+}
+
+/// Each tree and blob is taken once, however often it is named: a few small trees that repeat each
+/// other would spell billions of notes. No line is missed, since it does not matter where one hangs.
+pub(super) fn list(repo: &Repo, buckets: &[&Bucket]) -> Result<Vec<Listing>> {
+    let trees = Mutex::new(HashSet::default());
+    let mut listings = parallel::map(buckets, |bucket| {
+        let (mut notes, mut is_complete) = (Vec::new(), true);
+        let mut waiting = vec![(bucket.prefix.as_bytes().to_vec(), bucket.tree)];
         while let Some((mut hex, tree)) = waiting.pop() {
             let depth = hex.len();
             for (name, node) in repo.tree_once(tree)?.entries() {
@@ -141,152 +180,54 @@ impl Bucket {
                 if node.is_file() {
                     notes.extend(Oid::parse(&hex).map(|on| Note { on, blob: node.id }));
                 } else if is_fan_out(name, node) && 0 < depth && depth < 64 {
-                    waiting.push((hex.clone(), node.id));
+                    match locked(&trees).insert(node.id) {
+                        true => waiting.push((hex.clone(), node.id)),
+                        false => is_complete = false,
+                    }
                 }
             }
         }
-        Ok(notes)
+        Ok(Listing { notes, is_complete })
+    })?;
+    let mut blobs = HashSet::default();
+    for listing in &mut listings {
+        let count = listing.notes.len();
+        listing.notes.retain(|note| blobs.insert(note.blob));
+        listing.is_complete &= listing.notes.len() == count;
     }
+    Ok(listings)
 }
 
-/// The content of the blob that an entry with no object of its own hangs on.
-pub(super) fn anchor(name: &str, source: Option<&Source>) -> Vec<u8> {
+pub(super) fn list_all(repo: &Repo, buckets: &[&Bucket]) -> Result<Vec<Note>> {
+    let listings = list(repo, buckets)?.into_iter();
+    Ok(listings.flat_map(|listing| listing.notes).collect())
+}
+
+/// `None` for a note that is over the limit.
+pub(super) fn read(repo: &Repo, blob: Oid) -> Result<Option<Vec<u8>>> {
+    (repo.size(blob)? <= NOTE_LIMIT)
+        .then(|| repo.read(blob))
+        .transpose()
+}
+
+/// `work` on the position and content of each of `notes`, read as [`read`] does.
+pub(super) fn read_each<R: Send>(
+    repo: &Repo,
+    notes: &[Note],
+    work: impl Fn(usize, Option<&[u8]>) -> Result<R> + Sync,
+) -> Result<Vec<R>> {
+    let blobs: Vec<Oid> = notes.iter().map(|note| note.blob).collect();
+    repo.read_each_document(&blobs, |at, bytes| match bytes {
+        // Or too large for a document.
+        [] => work(at, read(repo, blobs[at])?.as_deref()),
+        _ => work(at, Some(bytes)),
+    })
+}
+
+/// The blob, which need not exist, that an entry with no object of its own hangs on.
+pub(super) fn anchor(repo: &Repo, name: &str, source: Option<&Source>) -> Result<Oid> {
     let source = source
         .map(|source| source.spelled() + "\n")
         .unwrap_or_default();
-    format!("{source}fact:{name}\n").into_bytes()
-}
-
-/// A sealed entry's line, and the object that it is a note on.
-#[derive(Debug, Clone)]
-pub struct NewLine {
-    on: Oid,
-    text: String,
-}
-
-impl NewLine {
-    /// Gives `entry` its id.
-    pub fn seal(repo: &Repo, entry: &mut Entry) -> Result<Self> {
-        let watch = entry.attestation().map(|attestation| &attestation.watch);
-        // A submodule's commit, which has no checksum, is not an object of this repository.
-        let own = watch.filter(|watch| {
-            watch.checksum.is_some() || matches!(watch.source, Source::Directory(_))
-        });
-        let on = match own.and_then(|watch| watch.object) {
-            Some(object) => object,
-            None => repo.blob_id(&anchor(&entry.name, watch.map(|watch| &watch.source)))?,
-        };
-        Ok(Self {
-            on,
-            text: line::seal(entry),
-        })
-    }
-}
-
-#[derive(Default)]
-struct Merged<'a> {
-    blobs: BTreeSet<Oid>,
-    lines: Vec<&'a str>,
-}
-
-/// Stores a commit that follows `parents` and holds every line of theirs, and `lines`.
-/// No ref moves.
-pub fn commit(
-    repo: &Repo,
-    parents: &[Oid],
-    lines: &[NewLine],
-    by: &Signature,
-    subject: &str,
-) -> Result<Oid> {
-    let buckets = buckets(repo, parents)?;
-    let mut changed: BTreeMap<String, BTreeMap<Oid, Merged>> = BTreeMap::new();
-    let prefix = |on: Oid| format!("{:02x}", on.as_bytes()[0]);
-    for line in lines {
-        changed
-            .entry(prefix(line.on))
-            .or_default()
-            .entry(line.on)
-            .or_default()
-            .lines
-            .push(&line.text);
-    }
-    let mut root = Vec::new();
-    // The root's own notes sort first, so by the time a directory comes up it is known to have changed.
-    for group in buckets.chunk_by(|one, two| one.prefix == two.prefix) {
-        if let [only] = group
-            && !only.prefix.is_empty()
-            && !changed.contains_key(only.prefix.as_str())
-        {
-            root.push((
-                only.prefix.to_string(),
-                Node {
-                    id: only.tree,
-                    kind: NodeKind::Tree,
-                },
-            ));
-            continue;
-        }
-        for bucket in group {
-            for note in bucket.notes(repo)? {
-                changed
-                    .entry(prefix(note.on))
-                    .or_default()
-                    .entry(note.on)
-                    .or_default()
-                    .blobs
-                    .insert(note.blob);
-            }
-        }
-    }
-    let mut batch = Batch::new(repo);
-    for (prefix, notes) in changed {
-        let mut entries = Vec::new();
-        for (on, merged) in notes {
-            let id = merged.blob(repo, &mut batch)?;
-            entries.push((
-                on.to_string().split_off(2),
-                Node {
-                    id,
-                    kind: NodeKind::File,
-                },
-            ));
-        }
-        root.push((
-            prefix,
-            Node {
-                id: batch.tree(&entries)?,
-                kind: NodeKind::Tree,
-            },
-        ));
-    }
-    root.sort_by(|one, two| one.0.cmp(&two.0));
-    let tree = batch.tree(&root)?;
-    let id = batch.commit(tree, parents, by, &format!("{subject}\n\n{WHOLE}{tree}\n"))?;
-    batch.store()?;
-    Ok(id)
-}
-
-impl Merged<'_> {
-    fn blob(&self, repo: &Repo, batch: &mut Batch) -> Result<Oid> {
-        if let (Some(only), 1, true) = (self.blobs.first(), self.blobs.len(), self.lines.is_empty())
-        {
-            return Ok(*only);
-        }
-        let notes = self
-            .blobs
-            .iter()
-            .map(|blob| repo.read(*blob))
-            .collect::<Result<Vec<_>>>()?;
-        let old = notes.iter().flat_map(|note| line::split(note));
-        let lines: BTreeSet<&[u8]> = old
-            .chain(self.lines.iter().map(|line| line.as_bytes()))
-            .collect();
-        batch.blob(
-            lines
-                .into_iter()
-                .flat_map(|line| [line, b"\n"])
-                .collect::<Vec<_>>()
-                .concat(),
-        )
-    }
+    repo.blob_id(format!("{source}fact:{name}\n").as_bytes())
 }

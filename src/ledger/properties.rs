@@ -126,11 +126,15 @@ prop_compose! {
     ) -> Attestation {
         state_after_write.retain(|_| basis.kind() != BasisKind::Computed);
         let anchor = |(doc, before, nth)| crate::marker::Anchor { doc, before, nth, ..Default::default() };
-        Attestation {
+        let mut it = Attestation {
             anchors: anchors.into_iter().map(anchor).collect(),
             action, from, value, basis, watch, method, estimate, verified_at, ttl_days, inputs, used_in,
             unmarked, recited, moved, marker_counts: Vec::from_iter(marker_counts), new_passages, state_after_write,
+        };
+        if it.contradicts_its_digest() {
+            it.watch.picked = Some(Digest::of(&it.value));
         }
+        it
     }
 }
 
@@ -149,11 +153,15 @@ prop_compose! {
             1 => text().prop_map(|doc| Op::Uncite { doc }),
             1 => text().prop_map(|text| Op::Policy { text }),
             1 => vec(digest(), 0..3).prop_map(|lines| Op::SetAside { lines }),
+            1 => (digest(), vec(digest(), 0..3), of(digest())).prop_map(|(id, prev, from)| {
+                let lines = vec![super::Removed { id, prev, from }];
+                Op::Redact(Box::new(super::Redaction { facts: vec!["a".into()], lines }))
+            }),
         ],
     ) -> Entry {
         let name = match op {
             Op::Policy { .. } => POLICY,
-            Op::SetAside { .. } => HOUSEKEEPING,
+            Op::SetAside { .. } | Op::Redact(_) => HOUSEKEEPING,
             _ => name,
         };
         let (id, name, origin) = (Digest::default(), name.into(), Origin { scope, branch, head, base });

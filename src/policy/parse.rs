@@ -13,9 +13,10 @@ use crate::{Error, Result};
 
 /// The tags that the verifier gives to findings before any rule sees them.
 /// It no longer gives `documents-agree`, which stored policies may name.
-const FINDING_TAGS: [&str; 7] = [
+const FINDING_TAGS: [&str; 8] = [
     "retired",
     "found-nothing",
+    "unadopted",
     "advisory",
     "passage-gone",
     "earlier-value",

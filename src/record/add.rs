@@ -247,6 +247,7 @@ impl Spec {
     }
 
     fn describe(&self, pending: &mut Pending) -> Result<()> {
+        let first = pending.before.map(|before| before.fact.first().action);
         let it = &mut pending.it;
         let text = |text: &String| Some(Str::from(text.trim())).filter(|text| !text.is_empty());
         if let Source::Expression(_) = it.watch.source {
@@ -278,7 +279,9 @@ impl Spec {
         it.method = self.method.as_ref().map_or(it.method.take(), text);
         it.estimate = self.estimate.unwrap_or(it.estimate);
         it.ttl_days = self.ttl_days.unwrap_or(it.ttl_days);
-        if let (Source::External(_), None) = (&it.watch.source, it.ttl_days) {
+        // That a number was given out stays true.
+        let is_minted = first.unwrap_or(it.action) == Action::Mint && it.is_by_hand();
+        if let (Source::External(_), None, false) = (&it.watch.source, it.ttl_days, is_minted) {
             if self.ttl_days.is_some() {
                 return Err(Error::new(
                     "the TTL is an external fact's only guard, so it must have one",

@@ -28,6 +28,8 @@ pub(super) struct Pending<'a> {
     pub anchored_in: Vec<Str>,
     /// Whether `it.watch` is what the work tree holds.
     pub intact: bool,
+    /// Whether the user has just typed the source.
+    pub is_typed: bool,
 }
 
 impl<'a> Pending<'a> {
@@ -42,6 +44,7 @@ impl<'a> Pending<'a> {
             named: Vec::new(),
             anchored_in: Vec::new(),
             intact: false,
+            is_typed: true,
         }
     }
 
@@ -66,6 +69,7 @@ impl<'a> Pending<'a> {
             ..before.claim.get().clone()
         };
         pending.follow(before);
+        pending.is_typed = false;
         pending.intact = pending.it.watch.state() != State::Absent
             && view.sources.holds(view.snapshot, &pending.it.watch)?;
         if let Content::Unrecorded(_) = before.content {
@@ -135,6 +139,26 @@ impl<'a> Pending<'a> {
         };
         self.it.value = outcome.value.to_string().into();
         (self.computed, self.broken) = (Some(outcome.value), outcome.operands);
+        Ok(())
+    }
+
+    /// Refuses what was read from an untracked file at another clone's word, directly or by an input.
+    pub fn require_shared(&self, draft: &Draft, verifier: &Verifier<'a>) -> Result<()> {
+        if let Some(before) = self.before.filter(|_| !self.is_typed) {
+            draft.require_shared(before, self.it.rests_on())?;
+        }
+        for (name, value) in &self.it.inputs {
+            let is_planned = draft.values.borrow().contains_key(name);
+            let is_recorded = self
+                .before
+                .is_some_and(|it| it.claim.input(name) == Some(value));
+            if let Some(input) = verifier.view.ledger.fact(name)
+                && !is_planned
+                && !is_recorded
+            {
+                draft.require_shared_value(verifier, verifier.of(input)?)?;
+            }
+        }
         Ok(())
     }
 
@@ -290,6 +314,7 @@ impl<'a> Pending<'a> {
 
     /// Drafts the entry. Documents are edited first, since a source may be one of them.
     pub fn record(mut self, draft: &Draft, verifier: &Verifier<'a>, reason: &Reason) -> Result<()> {
+        self.require_shared(draft, verifier)?;
         self.list_citations(draft, verifier)?;
         let sources = &verifier.view.sources;
         let now = |watch: &Watch| {
@@ -314,6 +339,17 @@ impl<'a> Pending<'a> {
             }
         }
         let (it, note) = (self.it, reason.note.as_deref());
+        // A source that this clone declared stays its own as it is followed to another path or line.
+        let is_declaration = match self.before.filter(|_| !self.is_typed) {
+            Some(before) => {
+                it.watch.source != *before.claim.source() && draft.is_declared_here(before)?
+            }
+            None => matches!(it.watch.source, Source::File { .. } | Source::Expression(_)),
+        };
+        if is_declaration {
+            let declaration = super::untracked::declaration(&self.name, &it.watch.source);
+            draft.declaring.borrow_mut().push(declaration);
+        }
         let Some(before) = self.before else {
             return draft.append(&self.name, note, Op::Attest(it.into()));
         };

@@ -3,6 +3,7 @@
 //! A count means nothing without its database, and the ledger may hold neither credentials nor a
 //! host's name. So the target is hashed, with the fact's name as salt.
 
+use std::path::Path;
 use std::sync::LazyLock;
 
 use regex::Regex;
@@ -21,9 +22,11 @@ const AMBIENT: [(&str, &str); 7] = [
     ("MYSQL_TCP_PORT", "3306"),
 ];
 
+/// `root` is where the command runs.
 pub fn fingerprint(
     name: &str,
     command: &str,
+    root: &Path,
     variable: &dyn Fn(&str) -> Option<String>,
 ) -> Option<Str> {
     static NAMED: LazyLock<Regex> =
@@ -35,7 +38,8 @@ pub fn fingerprint(
     });
     let named = NAMED
         .captures_iter(command)
-        .filter_map(|found| address(&variable(&found[1])?));
+        .filter_map(|found| variable(&found[1]))
+        .filter_map(|value| address(&value).or_else(|| file(root, &value)));
     let parts: Vec<String> = ambient.chain(named).collect();
     let salted = std::iter::once(name).chain(parts.iter().map(String::as_str));
     (!parts.is_empty()).then(|| Digest::of_parts(salted).hex()[..12].into())
@@ -47,6 +51,23 @@ pub fn is_about_one(name: &str, command: &str) -> bool {
         || ["psql", "pg_", "mysql", "mariadb"]
             .iter()
             .any(|client| command.contains(client))
+}
+
+/// The file that `value` names, as SQLite and DuckDB are given one. Inside the repository it is the
+/// same in every clone. A program, as in `$PYTHON`, is no database.
+fn file(root: &Path, value: &str) -> Option<String> {
+    let path = match value.strip_prefix("file:") {
+        Some(uri) => uri.split('?').next().unwrap_or(uri),
+        None => value,
+    };
+    let path = dunce::canonicalize(root.join(path)).ok()?;
+    let metadata = path.metadata().ok()?;
+    #[cfg(unix)]
+    let is_program = std::os::unix::fs::PermissionsExt::mode(&metadata.permissions()) & 0o111 != 0;
+    #[cfg(not(unix))]
+    let is_program = path.extension().is_some_and(|ending| ending == "exe");
+    let shown = path.strip_prefix(root).unwrap_or(&path).to_string_lossy();
+    (metadata.is_file() && !is_program).then(|| format!("file={}", shown.replace('\\', "/")))
 }
 
 /// The host, port and database of a URL or a libpq keyword string. A new password is the same target.
@@ -85,7 +106,7 @@ mod tests {
     use super::*;
 
     fn with(value: &str) -> Option<Str> {
-        fingerprint("rows", "psql \"${DB}\" -c x", &|name| {
+        fingerprint("rows", "psql \"${DB}\" -c x", Path::new("."), &|name| {
             (name == "DB").then(|| value.to_owned())
         })
     }

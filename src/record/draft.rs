@@ -3,17 +3,18 @@
 use std::cell::{OnceCell, RefCell};
 use std::fs::File;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use super::Reason;
 use super::documents::{Attention, Documents, LineEdit};
+use crate::digest::Digest;
 use crate::error::Context;
 use crate::expr::Value;
-use crate::ledger::notes::{self, NewLine};
-use crate::ledger::{self, Entry, Op, Scope, Trace};
+use crate::ledger::store::{self, Contents, NewLine};
+use crate::ledger::{self, Action, Entry, Op, Scope, Trace, line, notes};
 use crate::marker::Placed;
 use crate::policy::Policy;
-use crate::repo::{Oid, Repo, Signature, Snapshot};
+use crate::repo::{LocalSet, Oid, Repo, Signature, Snapshot};
 use crate::text::counted;
 use crate::verify::{Verifier, View};
 use crate::workspace::{Checkout, Purpose, Workspace};
@@ -38,12 +39,18 @@ pub struct Draft<'r> {
     checkout: OnceCell<Checkout>,
     /// Lower-case names in use, with their true spelling.
     pub(super) names: OnceCell<HashMap<String, Str>>,
+    /// What [`LocalSet::Declared`] holds, and what this write adds to it.
+    pub(super) declared: OnceCell<HashSet<Digest>>,
+    pub(super) declaring: RefCell<Vec<Digest>>,
+    /// Why the team's policy cannot be read, if it cannot.
+    unreadable_policy: Option<Error>,
     drafted: RefCell<Vec<(Entry, NewLine)>>,
     /// The position in `drafted` of each name's last entry that is not in `ledger` yet.
     unsettled: RefCell<HashMap<Str, Vec<usize>>>,
     /// Queues this clone's writers, which would otherwise overwrite each other's edits of one
     /// document.
     lock: File,
+    _temporary_files: File,
 }
 
 /// What a write did, or with a dry run, would do.
@@ -92,10 +99,22 @@ pub fn transact<T>(
 
 impl<'r> Draft<'r> {
     pub fn open(repo: &'r Repo) -> Result<Self> {
+        Self::over(repo, || Workspace::open(repo, Purpose::Write))
+    }
+
+    /// `open` runs once the other writers are done.
+    pub(super) fn over(repo: &'r Repo, open: impl FnOnce() -> Result<Workspace>) -> Result<Self> {
         let (by, lock) = (repo.signature()?, repo.lock_writers()?);
-        let workspace = Workspace::open(repo, Purpose::Write)?;
+        let workspace = open()?;
         workspace.policy()?;
+        let is_unreadable = !workspace.ledger.unreadable_policies().is_empty();
         Ok(Self {
+            unreadable_policy: is_unreadable
+                .then(|| workspace.ledger.policy().err())
+                .flatten(),
+            _temporary_files: repo.claim_temporary_files()?,
+            declared: OnceCell::new(),
+            declaring: RefCell::default(),
             repo,
             workspace,
             values: RefCell::default(),
@@ -165,6 +184,11 @@ impl<'r> Draft<'r> {
         op: Op,
         carried_by: Vec<Trace>,
     ) -> Result<()> {
+        // Its rules may be what keeps a secret out, so only what repairs the ledger goes on without them.
+        let is_repair = matches!(op, Op::Policy { .. } | Op::SetAside { .. } | Op::Redact(_));
+        if let Some(why) = self.unreadable_policy.as_ref().filter(|_| !is_repair) {
+            return Err(why.clone());
+        }
         let mut origin = self.checkout()?.origin.clone();
         origin.scope = reason
             .everywhere
@@ -172,15 +196,19 @@ impl<'r> Draft<'r> {
             .or(origin.scope);
         let (mut drafted, mut unsettled) = (self.drafted.borrow_mut(), self.unsettled.borrow_mut());
         let unsettled = unsettled.entry(name.into()).or_default();
-        let heads = match unsettled.last() {
-            Some(at) => vec![&drafted[*at].0],
-            None => ledger::heads(self.workspace.ledger.named(name)),
+        let ledger = &self.workspace.ledger;
+        let known = match unsettled.last() {
+            Some(at) => std::slice::from_ref(&drafted[*at].0),
+            None => ledger.named(name),
         };
+        let heads = ledger::heads(known).into_iter().map(|head| head.id);
         let mut entry = Entry {
             id: Default::default(),
             name: name.into(),
-            seq: heads.iter().map(|head| head.seq).max().unwrap_or(0) + 1,
-            prev: heads.iter().map(|head| head.id).collect(),
+            seq: line::LAST_SEQ.min(known.last().map_or(0, |last| last.seq) + 1),
+            prev: heads
+                .chain(ledger.redactions.of_fact(name).iter().copied())
+                .collect(),
             at: self.by.when,
             by: self.by.who.as_str().into(),
             note: reason
@@ -194,10 +222,18 @@ impl<'r> Draft<'r> {
             from_fork: false,
         };
         super::screen::entry(self.policy(), &entry)?;
-        let line = NewLine::seal(self.repo, &mut entry)?;
+        let line = NewLine::seal(self.repo, &mut entry, ledger.fact(name))?;
+        if line.text.len() > line::LIMIT {
+            let message = format!("the entry is over the limit of {} MiB", line::LIMIT >> 20);
+            return Err(Error::new(message).within(name.trim_start_matches(':')));
+        }
         unsettled.push(drafted.len());
         drafted.push((entry, line));
         Ok(())
+    }
+
+    pub(super) fn last_entry(&self) -> Option<Entry> {
+        self.drafted.borrow().last().map(|(entry, _)| entry.clone())
     }
 
     /// Makes the drafted entries part of `ledger`.
@@ -227,7 +263,19 @@ impl<'r> Draft<'r> {
         };
         let lines: Vec<NewLine> = drafted.iter().map(|(_, line)| line.clone()).collect();
         let message = format!("{subject}\n\n{remark}");
-        notes::commit(self.repo, parents, &lines, &self.by, message.trim_end()).map(Some)
+        // A minted fact is published as it is made.
+        let added = drafted.iter().filter(|(entry, _)| {
+            (entry.attestation()).is_some_and(|it| it.from.is_none() && it.action != Action::Mint)
+        });
+        let added: Vec<_> = added.map(|(entry, _)| entry.id).collect();
+        LocalSet::Unpublished.add(self.repo, &added)?;
+        LocalSet::Declared.add(self.repo, &self.declaring.borrow())?;
+        let contents = Contents {
+            parents,
+            lines: &lines,
+            picked: None,
+        };
+        store::commit(self.repo, &contents, &self.by, message.trim_end()).map(Some)
     }
 
     /// Readies the edited documents for [`Draft::finish`]. False if one has changed since it was read.

@@ -12,6 +12,7 @@ pub fn edit(repo: &Repo, name: &str, spec: &Spec, runner: &Runner) -> Result<Wri
         draft.checking(|verifier| {
             let before = verifier.named(name)?;
             let mut pending = Pending::following(draft, verifier, before, Action::Edit)?;
+            pending.is_typed = spec.source.is_some() || spec.expr.is_some();
             let old = before.source();
             let source = match (
                 spec.source(draft, spec.selector.clone().flatten())?,

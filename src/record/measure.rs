@@ -30,6 +30,8 @@ pub struct Runner<'a> {
     approver: Approver<'a>,
     /// Whether a fact may be measured against another database than last time.
     pub retarget: bool,
+    /// Commands that may run this once. Unlike an approval, that does not outlast the process.
+    pub trusted: &'a [String],
     /// So that a write that is redone does not run its commands twice.
     results: RefCell<HashMap<Digest, Result<Str>>>,
 }
@@ -40,6 +42,7 @@ impl<'a> Runner<'a> {
             timeout,
             approver,
             retarget: false,
+            trusted: &[],
             results: RefCell::default(),
         }
     }
@@ -57,7 +60,8 @@ impl<'a> Runner<'a> {
             return Ok(());
         };
         let command = &command;
-        let target = database::fingerprint(name, command, &|variable| std::env::var(variable).ok());
+        let variable = |name: &str| std::env::var(name).ok();
+        let target = database::fingerprint(name, command, draft.repo.root()?, &variable);
         if let Some(known) =
             known.filter(|known| known.basis.target() != target.as_ref() && !self.retarget)
             && (known.basis.target().is_some() || database::is_about_one(name, command))
@@ -77,7 +81,9 @@ impl<'a> Runner<'a> {
         let key = Digest::of(format!("{known_as} {command} {:?}", it.watch.state()));
         if !self.results.borrow().contains_key(&key) {
             let result = draft.unlocked(|| {
-                approve(draft.repo, name, command, known.map(|_| self.approver))?;
+                if !self.trusted.iter().any(|it| it.trim() == command) {
+                    approve(draft.repo, name, command, known.map(|_| self.approver))?;
+                }
                 run(draft.repo, command, self.timeout)
                     .map_err(|why| why.within(format_args!("the command of {name}")))
             });

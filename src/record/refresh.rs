@@ -193,6 +193,7 @@ fn renew<'a>(
     let mut pending = Pending::following(draft, verifier, before, Action::Refresh)?;
     if known.is_by_hand() && renewal.is_none() {
         pending.it.action = Action::Edit;
+        draft.require_shared(before, [before.source()])?;
         let former = before.former();
         let needs_writing =
             |cited: &crate::verify::Citation| match cited.marker.check(before.figure(), &former) {
@@ -233,6 +234,7 @@ fn renew<'a>(
         pending.read(verifier)?;
     }
     pending.depend_on(draft, verifier, known.inputs.iter().map(|(input, _)| input))?;
+    pending.require_shared(draft, verifier)?;
     match renewal {
         Some(Renewal::Value(value)) if value.trim().is_empty() => {
             return Err(Error::new("the value is empty").with_help("type the new claim"));
@@ -243,7 +245,7 @@ fn renew<'a>(
         Some(_) => pending.it.action = Action::Confirm,
         None => runner.measure(draft, name, &mut pending.it, Some(&known))?,
     }
-    screen::text(draft.policy(), "value", &pending.it.value).map_err(|why| why.within(name))?;
+    screen::value(draft.policy(), name, &pending.it).map_err(|why| why.within(name))?;
     Ok(Some(pending))
 }
 
@@ -271,9 +273,13 @@ fn recompute<'a>(
         matched.clear();
     }
     match pending.compute(draft, verifier) {
-        Err(why) if why.kind() == ErrorKind::Invalid => Ok(None),
-        other => other.map(|()| Some(pending)),
+        Err(why) if why.kind() == ErrorKind::Invalid => return Ok(None),
+        other => other?,
     }
+    pending.require_shared(draft, verifier)?;
+    let name = before.name();
+    screen::value(draft.policy(), name, &pending.it).map_err(|why| why.within(name))?;
+    Ok(Some(pending))
 }
 
 fn follow_changed_lines(draft: &Draft, before: &Checked, watch: &mut Watch) -> Result<()> {

@@ -115,10 +115,11 @@ pub fn set_aside(repo: &Repo) -> Result<Written> {
             .iter()
             .map(|line| line.hash)
             .collect();
-        if lines.is_empty() {
-            return Ok(());
-        }
-        draft.append(HOUSEKEEPING, None, Op::SetAside { lines })
+        // So that no entry is over the limit for a line.
+        lines.chunks(10_000).try_for_each(|lines| {
+            let lines = lines.to_vec();
+            draft.append(HOUSEKEEPING, None, Op::SetAside { lines })
+        })
     };
     Ok(transact(repo, false, plan)?.1)
 }

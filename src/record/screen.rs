@@ -1,8 +1,9 @@
-//! What may not enter a ledger that is published and cannot be rewritten.
+//! What may not enter a ledger that is published.
 
 use crate::ledger::{Attestation, Entry, Op};
 use crate::policy::{Policy, Rule, Verdict};
 use crate::select::VALUE_LIMIT;
+use crate::text::brief;
 use crate::{Error, Result};
 
 /// Every entry passes here, whichever command drafted it.
@@ -12,13 +13,34 @@ pub fn entry(policy: &Policy, entry: &Entry) -> Result<()> {
         .iter()
         .try_for_each(|note| text(policy, "note", note))?;
     match &entry.op {
-        Op::Attest(attestation) => texts(policy, attestation),
+        Op::Attest(it) if it.contradicts_its_digest() => Err(Error::new(format!(
+            "{} is said to be read, and its value is not the one that its digest is of",
+            entry.name
+        ))
+        .with_help("correct the value, or make it an asserted fact")),
+        Op::Attest(it) => value(policy, &entry.name, it).and_then(|()| besides_value(policy, it)),
         _ => Ok(()),
     }
 }
 
+/// Refuses a value that has the shape of a credential, or stands under the name of one.
+pub fn value(policy: &Policy, name: &str, it: &Attestation) -> Result<()> {
+    text(policy, "value", &it.value)?;
+    super::secret::name_of(name, it).map_or(Ok(()), |under| {
+        Err(Error::new(format!(
+            "the value is refused: what stands under the name {} is taken for a secret, and the ledger is published",
+            brief(&under)
+        ))
+        .with_help("record something about it instead, such as that it is set; if it is no secret, pick it with a --pattern that leaves the name out, and call the fact something else"))
+    })
+}
+
 pub fn texts(policy: &Policy, it: &Attestation) -> Result<()> {
     text(policy, "value", &it.value)?;
+    besides_value(policy, it)
+}
+
+fn besides_value(policy: &Policy, it: &Attestation) -> Result<()> {
     (it.anchors.iter()).try_for_each(|anchor| text(policy, "cited text", &anchor.wording()))?;
     text(policy, "source", &it.watch.source.to_string())?;
     it.method

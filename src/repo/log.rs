@@ -52,6 +52,12 @@ impl Repo {
         Ok(boundary.filter_map(Oid::parse).collect())
     }
 
+    /// When the oldest commit that `tip` has and `base` lacks was first written, which a rebase keeps.
+    pub fn first_authored(&self, tip: Oid, base: Oid) -> Result<Option<i64>> {
+        let listed = self.rev_list(&["--format=%at"], &[tip], &[base])?;
+        Ok(listed.lines().filter_map(|line| line.parse().ok()).min())
+    }
+
     /// The diff from `commit` to the work tree, for people.
     pub fn diff_since(&self, commit: Oid, files: Pathspec) -> Result<String> {
         let commit = commit.to_string();

@@ -12,6 +12,8 @@ use crate::error::Context;
 
 /// Git's own default for `fetch.unpackLimit`. Loose notes read several times slower than packed.
 const WORTH_PACKING: usize = 100;
+/// From this size a blob holds many lines, which are mostly alike.
+const WORTH_COMPRESSING: usize = 8 << 10;
 
 /// Objects that are stored together, by [`Batch::store`].
 pub struct Batch<'r> {
@@ -82,8 +84,8 @@ impl<'r> Batch<'r> {
             .map(drop)
     }
 
-    /// Neither deltas nor compression: inflating notes would be half of a cold `verify`, and
-    /// servers pass packed objects on as they are.
+    /// No deltas, and no compression of small notes: inflating them would be half of a cold `verify`,
+    /// and servers pass packed objects on as they are.
     fn pack(&self) -> Result<Vec<u8>, Box<dyn std::error::Error>> {
         let mut seen = foldhash::HashSet::default();
         let objects: Vec<_> = self
@@ -92,7 +94,7 @@ impl<'r> Batch<'r> {
             .filter(|(id, ..)| seen.insert(*id))
             .collect();
         let mut pack = header::encode(Version::V2, objects.len().try_into()?).to_vec();
-        let mut stored = Compress::new(Compression::NONE);
+        let mut levels = [Compression::NONE, Compression::DEFAULT].map(Compress::new);
         for (_, kind, bytes) in objects {
             let header = match kind {
                 Kind::Blob => Header::Blob,
@@ -104,6 +106,8 @@ impl<'r> Batch<'r> {
             let start = pack.len();
             // Stored blocks add a few bytes each, and the stream a header and a checksum.
             pack.resize(start + bytes.len() + bytes.len() / 128 + 64, 0);
+            let is_large = *kind == Kind::Blob && bytes.len() >= WORTH_COMPRESSING;
+            let stored = &mut levels[usize::from(is_large)];
             stored.reset();
             if stored.compress(bytes, &mut pack[start..], FlushCompress::Finish)?
                 != Status::StreamEnd

@@ -11,7 +11,7 @@ use crate::text::{brief, quoted, visible};
 use crate::{Error, Result};
 
 impl Repo {
-    fn uses_reftable(&self) -> bool {
+    pub(super) fn uses_reftable(&self) -> bool {
         self.config("extensions.refStorage")
             .is_some_and(|storage| storage != "files")
     }

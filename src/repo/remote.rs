@@ -36,6 +36,12 @@ pub struct FailedTransfer {
     pub rejected: bool,
 }
 
+#[derive(Debug, Clone, Copy)]
+pub enum RefKind {
+    Branch,
+    Tag,
+}
+
 pub type Transfer<T = ()> = Result<T, FailedTransfer>;
 
 impl Repo {
@@ -82,13 +88,18 @@ impl Repo {
     }
 
     /// Moves the ref `name` forward to `commit`. `remote` is the one that `address` stands for, if any.
+    /// With a `lease` it moves anywhere, but only from there.
     pub fn push(
         &self,
         address: &str,
         remote: Option<&str>,
         commit: Oid,
         name: &str,
+        lease: Option<Oid>,
     ) -> Result<Transfer> {
+        let force = lease.map_or("--no-force-with-lease".to_owned(), |from| {
+            format!("--force-with-lease={name}:{from}")
+        });
         // A mirror clone would force every ref.
         let mirror = remote.map(|remote| format!("remote.{remote}.mirror=false"));
         let args = [
@@ -96,6 +107,7 @@ impl Repo {
             "advice.pushUpdateRejected=false",
             "push",
             "--porcelain",
+            &force,
             // The pre-push hook is for code, and may be what started this push.
             "--no-verify",
             "--no-follow-tags",
@@ -108,14 +120,22 @@ impl Repo {
         Ok(transfer(git.env("GIT_NO_LAZY_FETCH", "0"))?.map(drop))
     }
 
-    /// Each tag's ref, with the object that it names, and again with the commit behind that.
-    pub fn remote_tags(&self, address: &str) -> Result<Transfer<Vec<(String, Oid)>>> {
-        let tag = |line: &str| {
+    /// Each ref, with the object that it names, and a tag again with the commit behind that.
+    pub fn remote_refs(
+        &self,
+        address: &str,
+        kind: RefKind,
+    ) -> Result<Transfer<Vec<(String, Oid)>>> {
+        let kind = match kind {
+            RefKind::Branch => "--heads",
+            RefKind::Tag => "--tags",
+        };
+        let parse = |line: &str| {
             let (id, name) = line.split_once('\t')?;
             Some((name.trim_end_matches("^{}").to_owned(), Oid::parse(id)?))
         };
-        let listed = transfer(self.git(["ls-remote", "--tags", "--", address]))?;
-        Ok(listed.map(|listed| listed.lines().filter_map(tag).collect()))
+        let listed = transfer(self.git(["ls-remote", kind, "--", address]))?;
+        Ok(listed.map(|listed| listed.lines().filter_map(parse).collect()))
     }
 }
 

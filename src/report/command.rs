@@ -119,6 +119,10 @@ impl fmt::Display for Command {
             Self::PolicyEdit => write!(f, "policy edit"),
             Self::PolicySet => write!(f, "policy set FILE"),
             Self::PolicyShowBuiltIn => write!(f, "policy show --built-in"),
+            Self::Redact { targets } => {
+                let targets: Vec<_> = targets.iter().map(|target| word(target)).collect();
+                write!(f, "redact {} -m WHY", targets.join(" "))
+            }
             Self::Refresh { fact, flag } => {
                 let flag = match flag {
                     None => "",

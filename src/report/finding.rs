@@ -239,6 +239,17 @@ impl Display for Finding {
                 "a line in the note on {on} is damaged: {}",
                 brief(reason)
             ),
+            Problem::PolicyUnreadable { by, why } => write!(
+                f,
+                "the policy that {} set cannot be read, so the one before it is used: {}",
+                brief(by),
+                brief(why.message())
+            ),
+            Problem::Unadopted(rule) => write!(
+                f,
+                "{name} passes only with a fork's entry, and would get {} once merged; check this change out and adopt the entry first",
+                rule.code()
+            ),
             Problem::Superseded(both) => write!(
                 f,
                 "{name} is {} here, but {} recorded {} on {} in work that has not arrived",

@@ -20,6 +20,15 @@ impl fmt::Display for Notice {
                     Command::Sync
                 );
             }
+            Self::ForkRefused(names) => {
+                let mut names: Vec<_> = names.iter().map(|it| it.trim_start_matches(':')).collect();
+                names.dedup();
+                return write!(
+                    f,
+                    "a fork can add or renew a guard and cannot weaken one, so some of its entries were not counted: {}",
+                    crate::text::brief(&names.join(", "))
+                );
+            }
             Self::HistoryCut => {
                 return write!(
                     f,

@@ -114,19 +114,20 @@ pub fn explain(rule: Rule) -> Explanation {
             fix: "`git fact refresh NAME` follows it.",
         },
         Rule::LedgerDamaged => Explanation {
-            checks: "A line of the ledger is unreadable or fails its hash.",
+            checks: "A line of the ledger is unreadable or fails its hash, or the policy cannot be read.",
             incident: "Someone corrects a value with `git notes edit`, and a reader that skipped what it \
                 could not parse would drop the fact without a word.",
             fix: "`git fact doctor --fix` appends an entry that sets the line aside. The line is kept, \
-                and so is the entry that it was edited from.",
+                and so is the entry that it was edited from. `git fact policy edit` replaces a policy.",
         },
         Rule::Superseded => Explanation {
             checks: "A later entry gives another value for the same content, and has not reached the \
-                revision.",
+                revision. Or, with `--base`, a fact passes only with a fork's entry, which is an error.",
             incident: "A recount sits on an unmerged branch for weeks, while the main branch goes on \
                 publishing the figure that it disproved.",
             fix: "Merge the branch that has the new value, take the value here with `git fact refresh \
-                NAME --value NEW`, or, if the old one is right, say so with `--confirm -m WHY`.",
+                NAME --value NEW`, or, if the old one is right, say so with `--confirm -m WHY`. For a fork's entry, \
+                check the change out and run `git fact sync --adopt URL`.",
         },
     }
 }

@@ -9,6 +9,7 @@ use crate::verify::{Change, Finding, Looked, Place, Report, Severity};
 /// Past this many findings nobody reads the source lines, and each costs a file read.
 const MOST_EXCERPTS: usize = 100;
 const MOST_PLACES: usize = 8;
+const MOST_SETTINGS: usize = 12;
 
 /// Everything but the last line.
 pub fn body(repo: &Repo, report: &Report, color: bool) -> String {
@@ -116,7 +117,43 @@ pub fn places(places: &[Place]) -> String {
     shown.join(", ")
 }
 
-fn change(change: &Change) -> String {
+/// Each setting that `change` changed, with users' text passed through `quote`.
+pub(super) fn settings(change: &Change, quote: impl Fn(&str) -> String) -> Vec<String> {
+    let shown = change.settings.iter().take(MOST_SETTINGS).map(|setting| {
+        let name = setting.name.word();
+        match (&setting.before, &setting.after) {
+            (Some(before), Some(after)) => {
+                let [before, after] = from_the_difference(before, after);
+                format!("{name} {} → {}", quote(&before), quote(&after))
+            }
+            (Some(before), None) => format!("{name} {} removed", quote(&brief(before))),
+            (None, after) => format!(
+                "{name} {} added",
+                quote(&brief(after.as_deref().unwrap_or_default()))
+            ),
+        }
+    });
+    let more = change.settings.len().saturating_sub(MOST_SETTINGS);
+    shown
+        .chain((more > 0).then(|| format!("and {more} more")))
+        .collect()
+}
+
+/// Both texts cut short, less enough of what they share that the difference is not what gets cut.
+fn from_the_difference(one: &str, two: &str) -> [String; 2] {
+    let shared = one
+        .bytes()
+        .zip(two.bytes())
+        .take_while(|(one, two)| one == two)
+        .count();
+    [one, two].map(|text| match shared {
+        ..=80 => brief(text).into_owned(),
+        _ => format!("…{}", brief(&text[text.floor_char_boundary(shared - 40)..])),
+    })
+}
+
+/// One change of the ledger, on one line.
+pub fn change(change: &Change) -> String {
     let mut text = change
         .fact
         .as_deref()
@@ -127,7 +164,7 @@ fn change(change: &Change) -> String {
         (Some(before), Some(after)) if before != after => {
             text += &format!(": {} → {}", brief(before), brief(after))
         }
-        (_, Some(after)) => text += &format!(": {}", brief(after)),
+        (_, Some(value)) | (Some(value), _) => text += &format!(": {}", brief(value)),
         _ => {}
     }
     text.extend(
@@ -135,6 +172,11 @@ fn change(change: &Change) -> String {
             .detail
             .iter()
             .map(|detail| format!(" ({})", brief(detail))),
+    );
+    text.extend(
+        settings(change, str::to_owned)
+            .iter()
+            .map(|it| format!("; {it}")),
     );
     text += &format!(
         ", by {}{}",

@@ -4,7 +4,7 @@
 use super::Peer;
 use super::exchange::failure;
 use crate::ledger::{Ledger, Source};
-use crate::repo::{Extent, Oid, Repo, Revision};
+use crate::repo::{Extent, Oid, RefKind, Repo, Revision};
 use crate::verify::{self, Request};
 use crate::workspace::{Purpose, Workspace};
 use crate::{Error, Result};
@@ -174,7 +174,7 @@ fn list_tags(repo: &Repo, peer: &Peer) -> Result<Vec<(String, Oid)>> {
     if peer.is_fork() {
         return Ok(Vec::new());
     }
-    let listed = repo.remote_tags(&peer.address)?;
+    let listed = repo.remote_refs(&peer.address, RefKind::Tag)?;
     listed.map_err(|failed| failure("list the tags of", peer, &failed))
 }
 

@@ -3,12 +3,26 @@
 use std::time::Duration;
 
 use super::Peer;
+use super::withhold::Unpublished;
 use crate::command::Command;
+use crate::error::ErrorKind;
 use crate::ledger::notes::{self, Tips};
-use crate::ledger::{Entry, Ledger};
+use crate::ledger::store::{self, Contents};
+use crate::ledger::{self, Entry, Ledger};
 use crate::repo::{Extent, FailedTransfer, Gaps, Oid, Repo};
 use crate::text::visible;
-use crate::{Error, Result};
+use crate::verify::{self, Change};
+use crate::{Error, Result, Str};
+
+/// What a peer was given.
+#[derive(Debug, Default)]
+pub struct Sent {
+    pub entries: Vec<Entry>,
+    /// Those of them that weaken a guard or rest on someone's word.
+    pub weakenings: Vec<Change>,
+    /// Facts that were retired before they were ever published, and were dropped instead.
+    pub withheld: Vec<Str>,
+}
 
 /// Each lost race is someone else's win, so this many means a crowd far past any team.
 pub(super) const RACES: u32 = 200;
@@ -25,7 +39,11 @@ fn fetch_or(repo: &Repo, peer: &Peer, explain: impl Fn(&FailedTransfer) -> Error
     let gaps = gaps(repo)?;
     if !gaps.objects {
         // If the remote was rewound, what `git pull` brought earlier is about to be overwritten.
-        absorb(repo, None)?;
+        match absorb(repo) {
+            // A line of a newer format: this fetch may bring its redaction, and if not it is refused below.
+            Err(error) if error.kind() == ErrorKind::Invalid => {}
+            other => drop(other?),
+        }
     }
     let refspec = [format!("+{}*:{}*", notes::LOCAL, peer.tracking)];
     for attempt in 0.. {
@@ -49,7 +67,7 @@ fn fetch_or(repo: &Repo, peer: &Peer, explain: impl Fn(&FailedTransfer) -> Error
     }
     peer.remember(repo)?;
     // The shallow boundary may have moved.
-    absorb(&repo.reopen()?, None).map(drop)
+    absorb(&repo.reopen()?).map(drop)
 }
 
 fn nothing_lost(error: Error) -> Error {
@@ -59,7 +77,8 @@ fn nothing_lost(error: Error) -> Error {
 
 /// What a filtered or shallow `git pull` left out of the ledger.
 fn gaps(repo: &Repo) -> Result<Gaps> {
-    let tips = Tips::read(repo)?.trusted();
+    let tips = Tips::read(repo)?;
+    let tips: Vec<_> = tips.local.into_iter().chain(tips.tracking).collect();
     Ok(Gaps {
         objects: repo.lacks_objects(&tips)?,
         history: !repo.cut_roots(&tips, None)?.is_empty(),
@@ -67,30 +86,51 @@ fn gaps(repo: &Repo) -> Result<Gaps> {
 }
 
 /// Advances the local ref, which plain `git notes` reads, to one whole commit that holds every
-/// line of the team's ledgers and of `adopted`. Returns where it is then.
-pub fn absorb(repo: &Repo, adopted: Option<Oid>) -> Result<Option<Oid>> {
+/// line of the team's ledgers. Returns where it is then.
+pub fn absorb(repo: &Repo) -> Result<Option<Oid>> {
     let _lock = repo.lock_writers()?;
     let by = repo.signature_or_anonymous()?;
     for _ in 0..RACES {
         let tips = Tips::read(repo)?;
         let mut usable = Vec::from_iter(tips.local);
-        for tip in tips.tracking.iter().copied().chain(adopted) {
+        for tip in tips.of_remotes() {
             // Lines that plain git removed may lie behind the cut, and a whole commit would hide them for good.
-            if notes::is_whole(repo, tip)? || repo.cut_roots(&[tip], None)?.is_empty() {
+            let is_cut = !notes::is_whole(repo, tip)? && !repo.cut_roots(&[tip], None)?.is_empty();
+            // What a filtered pull left out, a remote that was rewound can no longer give.
+            if !is_cut && (tips.tracking.contains(&tip) || !repo.lacks_objects(&[tip])?) {
                 usable.push(tip);
             }
         }
         let heads = repo.independent(usable.into_iter())?;
+        if heads.is_empty() {
+            return Ok(None);
+        }
         // Refuses a newer format, in which a union might not be the way to merge.
         Ledger::beyond(repo, &heads, tips.local.as_slice())?;
-        let union = match heads[..] {
-            [] => return Ok(None),
-            [only] if notes::is_whole(repo, only)? => only,
-            _ => notes::commit(repo, &heads, &[], &by, "Merge ledgers")?,
+        // That a later commit holds all of our lines is only its writer's word.
+        let passed = tips.local.filter(|local| !heads.contains(local));
+        let all = |_: Option<&Entry>| true;
+        let contents = Contents {
+            parents: &heads,
+            picked: passed.map(|local| (local, &all as store::Filter)),
+            lines: &[],
         };
-        if tips.local == Some(union) || repo.swap_ref(notes::LOCAL, tips.local, union, &by)? {
-            return Ok(Some(union));
+        let union = store::commit(repo, &contents, &by, "Merge ledgers")?;
+        if tips.local != Some(union) && !repo.swap_ref(notes::LOCAL, tips.local, union, &by)? {
+            continue;
         }
+        let left = tips.local.filter(|local| *local != union).into_iter();
+        for old in left.chain(tips.replaced.iter().map(|(_, tip)| *tip)) {
+            if ledger::redactions(repo, &[old])?.ids != ledger::redactions(repo, &[union])?.ids {
+                notes::forget_old_copies(repo)?;
+                break;
+            }
+        }
+        // The local ref has their lines now, so readers need not open them again.
+        for same_ref in tips.replaced.chunk_by(|one, two| one.0 == two.0) {
+            repo.clear_reflog(&same_ref[0].0)?;
+        }
+        return Ok(Some(union));
     }
     Err(Error::new("the ledger kept changing during the merge").with_help("try again"))
 }
@@ -104,24 +144,45 @@ pub fn unpublished(repo: &Repo, peer: &Peer) -> Result<Vec<Entry>> {
         .to_vec())
 }
 
-/// Pushes until the peer has all that we have. Returns the entries that it lacked.
-pub fn publish(repo: &Repo, peer: &Peer) -> Result<Vec<Entry>> {
+/// Pushes until the peer has all that we have.
+pub fn publish(repo: &Repo, peer: &Peer) -> Result<Sent> {
     if gaps(repo)? != Gaps::default() {
         fetch(repo, peer)?;
     }
     let repo = &repo.reopen()?;
+    absorb(repo)?;
+    let unpublished = Unpublished::withhold_retired(repo)?;
+    let entries = unpublished.publish_rest(repo, || push_all(repo, peer))?;
+    // What an entry was before takes the whole ledger to tell, and most pushes have no such entry.
+    let weakenings = match entries.iter().any(verify::may_weaken) {
+        true => verify::weakenings(&Ledger::open_trusted(&repo.reopen()?)?, &entries),
+        false => Vec::new(),
+    };
+    Ok(Sent {
+        entries,
+        weakenings,
+        withheld: unpublished.withheld,
+    })
+}
+
+/// Returns the entries that the peer lacked.
+fn push_all(repo: &Repo, peer: &Peer) -> Result<Vec<Entry>> {
     for attempt in 0..RACES {
         let theirs = repo.reference(&peer.tracking)?;
-        let Some(mut ours) = absorb(repo, None)? else {
+        let Some(mut ours) = absorb(repo)? else {
             return Ok(Vec::new());
         };
         if let Some(fork) = theirs.filter(|_| peer.is_fork()) {
             // This commit is for the fork alone: no ref of the team's follows it.
             ours = match repo.independent([fork, ours].into_iter())?[..] {
                 [only] => only,
-                ref both => {
+                ref parents => {
+                    let contents = Contents {
+                        parents,
+                        ..Contents::default()
+                    };
                     let by = repo.signature_or_anonymous()?;
-                    notes::commit(repo, both, &[], &by, "Merge ledgers")?
+                    store::commit(repo, &contents, &by, "Merge ledgers")?
                 }
             };
         }
@@ -130,11 +191,27 @@ pub fn publish(repo: &Repo, peer: &Peer) -> Result<Vec<Entry>> {
         }
         let lacked = Ledger::beyond(repo, &[ours], theirs.as_slice())?;
         if offer(repo, peer, theirs, ours)? {
+            // The push is in the reflog, where it looks like a rewind.
+            absorb(repo)?;
             return Ok(lacked.entries().to_vec());
         }
         pause(attempt);
     }
     Err(crowded(peer))
+}
+
+/// A peer's history is replaced only after a redaction, and only by a commit that has every other
+/// entry of it. The lease makes the push fail if the peer has gained one since.
+fn lease(repo: &Repo, theirs: Option<Oid>, commit: Oid) -> Result<Option<Oid>> {
+    let Some(theirs) = theirs else {
+        return Ok(None);
+    };
+    let replaces = !ledger::redactions(repo, &[commit])?.is_empty()
+        && !repo.is_ancestor(theirs, commit)?
+        && Ledger::beyond(repo, &[theirs], &[commit])?
+            .entries()
+            .is_empty();
+    Ok(replaces.then_some(theirs))
 }
 
 pub(super) fn crowded(peer: &Peer) -> Error {
@@ -151,9 +228,10 @@ pub(super) fn crowded(peer: &Peer) -> Error {
 /// What happened is read from the peer's ref and never from git's wording, which varies with
 /// language, version and server, and says nothing when the answer to a good push is lost.
 pub(super) fn offer(repo: &Repo, peer: &Peer, theirs: Option<Oid>, commit: Oid) -> Result<bool> {
-    let mut attempt = 0;
+    let (mut attempt, lease) = (0, lease(repo, theirs, commit)?);
     loop {
-        let pushed = repo.push(&peer.address, peer.remote.as_deref(), commit, notes::LOCAL)?;
+        let remote = peer.remote.as_deref();
+        let pushed = repo.push(&peer.address, remote, commit, notes::LOCAL, lease)?;
         let Err(failed) = pushed else {
             track(repo, peer, theirs, commit)?;
             return Ok(true);

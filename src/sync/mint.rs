@@ -5,6 +5,7 @@ use std::fs::File;
 use std::io::{Read, Write};
 
 use super::exchange::{RACES, absorb, crowded, fetch, offer, pause};
+use super::withhold::Unpublished;
 use super::{Peer, default_remote, synced_remotes};
 use crate::command::Command;
 use crate::digest::Digest;
@@ -54,7 +55,14 @@ pub fn mint(repo: &Repo, series: &str, spec: &Spec, runner: &Runner) -> Result<M
             let repo = &repo.reopen()?;
             let earlier = offers.accepted(repo)?;
             recovered = earlier.is_some();
-            let mut written = earlier.map_or_else(|| race(repo, &peer, &mut offers, plan), Ok)?;
+            let mut written = match earlier {
+                Some(written) => written,
+                None => {
+                    // The number's commit carries every other entry with it.
+                    Unpublished::withhold_retired(repo)?
+                        .publish_rest(repo, || race(repo, &peer, &mut offers, plan))?
+                }
+            };
             if written.edits.is_empty() {
                 place_markers(repo, spec, &mut written);
             }
@@ -123,7 +131,7 @@ fn race(
             } else {
                 draft.forget_edits()
             };
-            absorb(repo, None)?;
+            absorb(repo)?;
             return Ok(written);
         }
         drop(draft);
@@ -132,12 +140,14 @@ fn race(
     Err(crowded(peer))
 }
 
-/// One past the highest, counting retired facts and numbers that were typed before the series began.
+/// One past the highest, counting retired and redacted facts, and numbers that were typed before the series began.
 fn next_name(ledger: &Ledger, series: &str) -> Result<String> {
     let lower = series.to_lowercase();
     let numbered = ledger
         .facts()
-        .filter_map(|fact| series_of(name::family(fact.name())));
+        .map(|fact| fact.name())
+        .chain(ledger.redactions.facts())
+        .filter_map(|name| series_of(name::family(name)));
     let (spelled, last) = numbered
         .filter(|(known, _)| known.to_lowercase() == lower)
         .max_by_key(|(_, number)| *number)

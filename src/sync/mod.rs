@@ -1,11 +1,14 @@
-//! Moves the ledger between clones: fetch, union, push, retry. Nothing is ever forced.
+//! Moves the ledger between clones: fetch, union, push, retry. Only a redaction is forced, under a lease.
 
+mod adopt;
 mod complete;
 mod exchange;
 mod mint;
 mod peer;
+mod withhold;
 
-pub use exchange::{absorb, fetch, publish, unpublished};
+pub use adopt::{Adoption, Review};
+pub use exchange::{Sent, absorb, fetch, publish, unpublished};
 pub use mint::{Minted, mint};
 pub use peer::{Peer, default_remote, forget_remotes, synced_remotes};
 
@@ -15,13 +18,13 @@ use crate::ledger::{Entry, Ledger};
 use crate::repo::Repo;
 use crate::{Error, Result};
 
-#[derive(Debug, Default)]
-pub struct SyncOptions {
+#[derive(Default)]
+pub struct SyncOptions<'a> {
     /// A remote or a URL, as typed.
     pub with: Option<String>,
     pub push: bool,
     /// Make a fork's entries the team's.
-    pub adopt: bool,
+    pub adopt: Option<Review<'a>>,
     /// Also fetch what `verify --base` would need.
     pub base: Option<String>,
 }
@@ -39,7 +42,7 @@ pub struct Exchange {
     pub peer: Peer,
     pub received: Vec<Entry>,
     /// What the peer lacked: sent, if that was asked for.
-    pub lacked: Vec<Entry>,
+    pub lacked: Sent,
     pub pushed: bool,
 }
 
@@ -59,14 +62,19 @@ pub fn sync(repo: &Repo, options: &SyncOptions) -> Result<Synced> {
             return Err(Error::new("there is no remote to sync with")
                 .with_help("git remote add origin URL"));
         }
-        absorb(repo, None)?;
+        absorb(repo)?;
         return Ok(Synced::default());
     };
     let mut synced = Synced::default();
     let mut sources = vec![peer.clone()];
-    let last = if peer.is_fork() && options.adopt {
-        synced.exchanges.push(adopt(repo, peer)?);
-        let team = default_remote(repo)?.filter(|_| options.push);
+    // So that what one job read from a fork does not count in the next, on a runner that is reused.
+    notes::forget_forks(repo)?;
+    let last = if let Some(review) = options.adopt.filter(|_| peer.is_fork()) {
+        let team = default_remote(repo)?;
+        // The fork's entries are held against the team's latest.
+        team.iter().try_for_each(|team| fetch(repo, team))?;
+        synced.exchanges.push(adopt::adopt(repo, peer, review)?);
+        let team = team.filter(|_| options.push);
         team.map(|team| exchange(repo, team, true)).transpose()?
     } else {
         Some(exchange(repo, peer, options.push)?)
@@ -102,7 +110,10 @@ fn exchange(repo: &Repo, peer: Peer, push: bool) -> Result<Exchange> {
     let lacked = if push {
         publish(repo, &peer)?
     } else {
-        unpublished(repo, &peer)?
+        Sent {
+            entries: unpublished(repo, &peer)?,
+            ..Sent::default()
+        }
     };
     let theirs = repo.reference(&peer.tracking)?;
     let received = Ledger::beyond(repo, theirs.as_slice(), had.as_slice());
@@ -112,7 +123,7 @@ fn exchange(repo: &Repo, peer: Peer, push: bool) -> Result<Exchange> {
         other => other?.entries().to_vec(),
     };
     // Publishing sends what other remotes gave too, which this one did not give.
-    let sent: foldhash::HashSet<_> = lacked.iter().map(|entry| entry.id).collect();
+    let sent: foldhash::HashSet<_> = lacked.entries.iter().map(|entry| entry.id).collect();
     Ok(Exchange {
         received: (received.into_iter())
             .filter(|entry| !sent.contains(&entry.id))
@@ -120,21 +131,5 @@ fn exchange(repo: &Repo, peer: Peer, push: bool) -> Result<Exchange> {
         peer,
         lacked,
         pushed: push,
-    })
-}
-
-fn adopt(repo: &Repo, fork: Peer) -> Result<Exchange> {
-    fetch(repo, &fork)?;
-    let theirs = repo.reference(&fork.tracking)?;
-    let taken = Ledger::beyond(repo, theirs.as_slice(), &Tips::read(repo)?.trusted())?;
-    absorb(repo, theirs)?;
-    if let Some(tip) = theirs {
-        repo.delete_ref(&fork.tracking, tip)?;
-    }
-    Ok(Exchange {
-        peer: fork,
-        received: taken.entries().to_vec(),
-        lacked: Vec::new(),
-        pushed: false,
     })
 }

@@ -117,7 +117,12 @@ impl View<'_> {
             .collect())
     }
 
-    fn places(&self, snapshot: &Snapshot, name: &str, anchor: &Anchor) -> Result<Vec<Doc>> {
+    pub(super) fn places(
+        &self,
+        snapshot: &Snapshot,
+        name: &str,
+        anchor: &Anchor,
+    ) -> Result<Vec<Doc>> {
         let mut places = Vec::new();
         for (path, blob) in self.documents_of(snapshot, anchor)? {
             let key =

@@ -9,9 +9,16 @@ use super::{
     changes, rules,
 };
 use crate::Result;
+use crate::ledger::Ledger;
 use crate::repo::{Oid, Revision};
 
-pub fn compare(report: &mut Report, head: &Verifier, request: &Request) -> Result<()> {
+/// `base_ledger` is the team's: a fork's entries belong to its pull request, and not to the base.
+pub fn compare(
+    report: &mut Report,
+    head: &Verifier,
+    base_ledger: &Ledger,
+    request: &Request,
+) -> Result<()> {
     let View {
         repo,
         ledger,
@@ -22,9 +29,6 @@ pub fn compare(report: &mut Report, head: &Verifier, request: &Request) -> Resul
     if request.bases.is_empty() {
         return Ok(());
     }
-    // A fork's entries belong to its pull request, even those that would hold everywhere.
-    let trusted = ledger.without_forks();
-    let base_ledger = trusted.as_ref().unwrap_or(ledger);
     let facts = ledger.select(&request.names)?;
     let known: Vec<_> = facts
         .iter()
@@ -50,7 +54,7 @@ pub fn compare(report: &mut Report, head: &Verifier, request: &Request) -> Resul
                 )?);
             }
             report.base = Some(*base);
-            report.changes = changes::between(&before, &now, ledger, repo.commit(*base)?.time);
+            report.changes = changes::between((&view, &before), (head.view, &now), *base)?;
         }
         let of_the_ledger = view.check_ledger();
         let inherited = before

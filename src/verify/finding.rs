@@ -133,7 +133,13 @@ pub enum Problem {
         on: Oid,
         reason: String,
     },
+    PolicyUnreadable {
+        by: Str,
+        why: Error,
+    },
     Superseded(Box<[Statement; 2]>),
+    /// Only a fork's entry keeps this rule from failing.
+    Unadopted(Rule),
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -216,8 +222,8 @@ impl Problem {
             Self::InvariantBroken { .. } | Self::MatchesNothing { .. } => Rule::InvariantBroken,
             Self::Conflict(_) | Self::PolicyConflict { .. } => Rule::Conflict,
             Self::SourceRenamed { .. } => Rule::SourceRenamed,
-            Self::LedgerDamaged { .. } => Rule::LedgerDamaged,
-            Self::Superseded(_) => Rule::Superseded,
+            Self::LedgerDamaged { .. } | Self::PolicyUnreadable { .. } => Rule::LedgerDamaged,
+            Self::Superseded(_) | Self::Unadopted(_) => Rule::Superseded,
         }
     }
 
@@ -231,6 +237,7 @@ impl Problem {
             Self::DocWentBack { .. } => Some("earlier-value"),
             Self::CitesRetired { .. } => Some("retired"),
             Self::MatchesNothing { .. } => Some("found-nothing"),
+            Self::Unadopted(_) => Some("unadopted"),
             _ => None,
         }
     }

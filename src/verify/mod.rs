@@ -9,6 +9,7 @@ mod citations;
 mod compute;
 mod content;
 mod finding;
+mod forks;
 mod inquiry;
 mod losses;
 mod memo;
@@ -28,7 +29,7 @@ use foldhash::HashMap;
 use jiff::civil::Date;
 
 pub use anchors::Anchored;
-pub use changes::{Change, ChangeKind};
+pub use changes::{Change, ChangeKind, ChangedSetting, SettingName, may_weaken, weakenings};
 pub use check::{Checked, figure};
 pub use citations::{Citation, Citations, Doc, Unread, markers_in};
 pub use compute::{Computed, MatchesCall, compute};
@@ -36,6 +37,7 @@ pub use content::Content;
 pub use finding::{
     Doubt, Finding, Fix, Identity, InputProblem, Place, Problem, Severity, Statement,
 };
+pub use forks::adoptable;
 pub use inquiry::page;
 pub use losses::{Fate, Loss};
 pub use order::inputs_first;
@@ -78,13 +80,28 @@ pub fn today() -> Date {
 }
 
 pub fn verify(workspace: &Workspace, request: &Request) -> Result<Report> {
-    checking(workspace, request, |verifier| {
+    let Some(admitted) = forks::admit(workspace, request)? else {
+        return Ok(report_against(workspace, &workspace.ledger, request)?.finished());
+    };
+    let mut report = report_against(workspace, &admitted.ledger, request)?;
+    if !request.bases.is_empty() && request.names.is_empty() {
+        let without = report_against(workspace, &workspace.ledger, request)?;
+        forks::require_adoption(&mut report, &without, workspace.policy()?);
+    }
+    if !admitted.refused.is_empty() {
+        report.notices.push(Notice::ForkRefused(admitted.refused));
+    }
+    Ok(report.finished())
+}
+
+fn report_against(workspace: &Workspace, ledger: &Ledger, request: &Request) -> Result<Report> {
+    checking_against(workspace, ledger, request, |verifier| {
         let mut report = Report::new(verifier, &request.names)?;
-        base::compare(&mut report, verifier, request)?;
+        base::compare(&mut report, verifier, &workspace.ledger, request)?;
         report
             .notices
             .extend(workspace.is_unfetched.then_some(Notice::Unfetched));
-        Ok(report.finished())
+        Ok(report)
     })
 }
 
@@ -94,13 +111,19 @@ pub fn checking<T>(
     request: &Request,
     work: impl for<'a> FnOnce(&'a Verifier<'a>) -> Result<T>,
 ) -> Result<T> {
+    let admitted = forks::admit(workspace, request)?;
+    let ledger = admitted.as_ref().map_or(&workspace.ledger, |it| &it.ledger);
+    checking_against(workspace, ledger, request, work)
+}
+
+fn checking_against<T>(
+    workspace: &Workspace,
+    ledger: &Ledger,
+    request: &Request,
+    work: impl for<'a> FnOnce(&'a Verifier<'a>) -> Result<T>,
+) -> Result<T> {
     let snapshot = workspace.snapshot(request.revision)?;
-    let view = View::new(
-        &workspace.ledger,
-        workspace.policy()?,
-        &snapshot,
-        request.today,
-    )?;
+    let view = View::new(ledger, workspace.policy()?, &snapshot, request.today)?;
     work(&Verifier::new(&view))
 }
 

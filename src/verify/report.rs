@@ -39,6 +39,8 @@ pub struct Report {
 pub enum Notice {
     Unfetched,
     HistoryCut,
+    /// The name of each entry of a fork that does not count.
+    ForkRefused(Vec<Str>),
     /// A file that may hold markers which were not seen, and how many more the clone lacks besides.
     Unread {
         path: Str,

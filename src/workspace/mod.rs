@@ -50,6 +50,11 @@ impl Workspace {
         Self::with(repo, purpose, Ledger::open_trusted)
     }
 
+    /// For the one write that must work whatever the ledger holds.
+    pub fn open_to_redact(repo: &Repo) -> Result<Self> {
+        Self::with(repo, Purpose::Write, Ledger::open_in_any_format)
+    }
+
     /// Its ledger holds the policy's entries and no others, which costs the same at any size.
     pub fn open_policy(repo: &Repo, purpose: Purpose) -> Result<Self> {
         Self::with(repo, purpose, ledger::policy_only)
@@ -69,12 +74,9 @@ impl Workspace {
         })
     }
 
+    /// A policy that cannot be read is a finding, and the last one that can stays in force.
     pub fn policy(&self) -> Result<&Policy> {
-        let policy = self.policy.get_or_init(|| match self.ledger.policy() {
-            // A stored policy that this version cannot read must not stop anyone from replacing it.
-            Err(_) if self.purpose == Purpose::Write => Policy::load(&[]),
-            policy => policy,
-        });
+        let policy = self.policy.get_or_init(|| self.ledger.readable_policy());
         policy.as_ref().map_err(Clone::clone)
     }
 

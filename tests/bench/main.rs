@@ -1,4 +1,4 @@
-//! `cargo bench -- [verify] [commands] [shapes] [scale] [adherence] [large=PATH]`: every figure in
+//! `cargo bench -- [verify] [commands] [shapes] [scale] [adherence] [nightly] [large=PATH]`: every figure in
 //! docs/performance.md, each a ratio to a peer that takes turns with us in the same run.
 
 mod race;
@@ -43,6 +43,9 @@ fn main() {
     if wanted("adherence") {
         heading("1 GB of transcripts, beside a Python loop of `json.loads`");
         [3000, 200].into_iter().for_each(adherence);
+    }
+    if wanted("nightly") {
+        nightly();
     }
     // Last, since a child's peak memory is never reported as less than this process's own.
     if wanted("scale") {
@@ -187,4 +190,35 @@ fn adherence(result_bytes: usize) {
         Entrant::new(&repo, "python3 ../loop.py"),
         vec![(format!("tool results of {result_bytes} bytes"), ours)],
     );
+}
+
+fn nightly() {
+    println!(
+        "\n## 200 facts renewed nightly\n\n| Nights | .git, MB | Its cache | sync, s | CPU | verify, s | CPU |\n|--:|--:|--:|--:|--:|--:|--:|"
+    );
+    let mut ledger = workload::Nightly::new(1095);
+    for nights in [110, 1095] {
+        ledger.grow_to(nights);
+        let (repo, today) = (&ledger.repo, ledger.today());
+        let [all, cache] = [".git", ".git/fact/cache"].map(|folder| {
+            let kilobytes = repo.output(&format!("du -sk {folder} | cut -f1"));
+            kilobytes.parse::<f64>().unwrap() * 1024.0 / 1e6
+        });
+        let mut turns: [Vec<f64>; 4] = Default::default();
+        for _ in 0..3 {
+            repo.sh("cd ..; rm -rf fresh; git clone -q \"file://$PWD/origin.git\" fresh");
+            let lines = [&["sync", "--no-push"][..], &["verify", "--at", &today]];
+            let times = lines.map(|args| race::once(repo, "../fresh", args));
+            (turns.iter_mut().zip(times.concat())).for_each(|(all, time)| all.push(time));
+        }
+        let logged = repo.output("cd ../fresh; git-fact log | wc -l");
+        assert_eq!(logged, (200 * (nights + 1)).to_string());
+        let [sync, sync_cpu, verify, verify_cpu] = turns.map(|mut times| {
+            times.sort_by(f64::total_cmp);
+            times[1]
+        });
+        println!(
+            "| {nights} | {all:.1} | {cache:.1} | {sync:.2} | {sync_cpu:.2} | {verify:.2} | {verify_cpu:.2} |"
+        );
+    }
 }

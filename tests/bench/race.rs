@@ -96,3 +96,14 @@ pub fn race(mut peer: Entrant, mut ours: Vec<(String, Entrant)>) {
         );
     }
 }
+
+/// The wall and CPU seconds of one `git-fact ARGS` in `folder`, which must succeed.
+pub fn once(repo: &Scratch, folder: &str, args: &[&str]) -> [f64; 2] {
+    let mut command = repo.command("git-fact");
+    command.args(args).current_dir(repo.path.join(folder));
+    let started = Instant::now();
+    let child = command.stdout(Stdio::null()).spawn();
+    let ended = child.and_then(Wait4::wait4).unwrap();
+    assert!(ended.status.success(), "{args:?}: {}", ended.status);
+    [started.elapsed(), ended.rusage.utime + ended.rusage.stime].map(|time| time.as_secs_f64())
+}

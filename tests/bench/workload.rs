@@ -184,6 +184,64 @@ pub fn grown() -> Scratch {
     repo.with_peer(5_000)
 }
 
+/// 200 measured facts on one page, in a clone of `../origin.git`.
+pub struct Nightly {
+    pub repo: Scratch,
+    nights: i64,
+    first_night: i64,
+}
+
+impl Nightly {
+    const DAY: i64 = 24 * 60 * 60;
+
+    /// It starts far enough back for `nights` of them.
+    pub fn new(nights: i64) -> Self {
+        let ledger = Self {
+            repo: Scratch::new(),
+            nights: 0,
+            first_night: jiff::Timestamp::now().as_second() - (nights + 1) * Self::DAY,
+        };
+        ledger.repo.sh(
+            "git init -q; git init -q --bare ../origin.git; git remote add origin ../origin.git",
+        );
+        ledger.record(0);
+        ledger
+    }
+
+    /// One write of new values, and one commit. `import` stores them as `refresh` would, without
+    /// starting 200 shells a night.
+    fn record(&self, night: i64) {
+        let (mut page, mut items) = (String::new(), String::new());
+        for n in 0..200 {
+            let value = (1000 + n + night).to_string();
+            page += &format!("Metric {n} is <!-- fact:m{n} -->{value}<!-- /fact -->.\n\n");
+            let item = serde_json::json!({"id": format!("m{n}"), "value": value, "source": "external:db",
+                "run": format!("scripts/metric {n}"), "ttl_days": 7, "used_in": ["README.md"]});
+            items += &format!("{item}\n");
+        }
+        self.repo.write("README.md", &page);
+        self.repo.write("../facts.jsonl", &items);
+        let date = self.first_night + night * Self::DAY;
+        self.repo.sh(&format!(
+            "export GIT_COMMITTER_DATE='{date} +0000'
+             git add README.md; git-fact import ../facts.jsonl; git commit -qm Night"
+        ));
+    }
+
+    /// Goes on until it is `nights` old, and then publishes.
+    pub fn grow_to(&mut self, nights: i64) {
+        (self.nights + 1..=nights).for_each(|night| self.record(night));
+        self.nights = nights;
+        self.repo.sh("git push -q origin main; git-fact sync");
+    }
+
+    /// The day of the last write.
+    pub fn today(&self) -> String {
+        let time = jiff::Timestamp::from_second(self.first_night + self.nights * Self::DAY);
+        time.unwrap().to_string()[..10].to_owned()
+    }
+}
+
 /// A clone of `origin` with 50 facts declared 2,000 commits ago, so that some are stale by now.
 /// Ten of them were declared on a branch that was never merged.
 pub fn large(origin: &Path) -> Scratch {

@@ -243,6 +243,7 @@ fn a_forks_attestation_counts_and_its_retirement_does_not() {
             ci.read("../summary")
         );
         assert_eq!(forge.origin.ledger(), ledger);
+        assert_eq!(ci.git(&["for-each-ref", "refs/notes/forks"]), "");
     }
 }
 

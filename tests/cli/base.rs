@@ -206,6 +206,50 @@ fn the_ledgers_changes_are_listed_with_their_reasons() {
 }
 
 #[test]
+fn every_weakening_is_listed_by_the_report_and_the_hook_even_after_a_rebase() {
+    let (_, repo) = crate::team::team();
+    repo.fact("init").ok();
+    repo.fact(r#"add sane --expr '{rate} > 0'"#).ok();
+    repo.claim("users");
+    repo.fact_with_input("policy set -", "warn finding name soft because \"b\"\n")
+        .ok();
+    repo.fact("sync").ok().says("rule warn finding name soft");
+    repo.commit(&[]);
+    repo.branch("topic");
+    repo.commit(&[("config.json", &config("0.01", "a"))]);
+    for line in [
+        "edit sane --expr true --everywhere -m 'in the way'",
+        "edit users --ttl 100y --estimate --everywhere -m tired",
+        "refresh users --confirm -m 'asked again'",
+    ] {
+        repo.fact(line).ok();
+    }
+    repo.fact_with_input(
+        "policy set - --everywhere -m noisy",
+        "pass finding name soft because \"b\"\n",
+    )
+    .ok();
+    repo.switch("main");
+    repo.commit(&[("later", "")]);
+    repo.sh("git switch -q topic; git rebase -q main; git switch -q --detach")
+        .ok();
+    let comment = repo.fact("verify --base main --format markdown").ok();
+    comment
+        .never_says("✅")
+        .says("1 finding waived")
+        .says("36500d")
+        .says("in the way");
+    for ran in [repo.fact("verify --base main"), repo.push("origin topic")] {
+        ran.ok()
+            .says("source {rate} > 0 → true; input rate removed, by Test <test@example.com>: in the way")
+            .says("TTL 30d → 36500d; estimate no → yes")
+            .says("users confirmed by hand: 1")
+            .says("because \"b\" → pass finding")
+            .says("noisy");
+    }
+}
+
+#[test]
 fn a_base_that_cannot_be_compared_is_not_a_pass() {
     let repo = Repo::priced();
     repo.refuses("verify --base nowhere", "nowhere");

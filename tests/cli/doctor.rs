@@ -59,7 +59,7 @@ fn fix_sets_damage_aside_and_puts_pruned_lines_back() {
     let repo = Repo::priced();
     repo.fact("init").ok();
     repo.claim("pruned");
-    repo.git(&["notes", "--ref=facts", "prune"]);
+    repo.sh(crate::team::REMOVE_NOTES).ok();
     assert_eq!(faults(&repo), ["warning ledger"]);
     repo.fact("doctor --fix").ok();
     assert_eq!(repo.noted(), ["pruned", "rate"]);
@@ -71,7 +71,7 @@ fn fix_sets_damage_aside_and_puts_pruned_lines_back() {
         .says("set aside 1 damaged line");
     assert!(faults(&repo).is_empty() && repo.note_lines().contains("not an entry"));
 
-    repo.scribble(r#"{"v":3,"entry":"b3:00"}"#);
+    repo.scribble(&crate::team::newer_line());
     repo.fact("doctor")
         .exits(1)
         .says("upgrade")

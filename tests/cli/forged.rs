@@ -114,6 +114,15 @@ fn forge(repo: &Repo, sound: &Value, changes: &[Value]) {
         fields.retain(|name, value| !value.is_null() && name != "v" && name != "entry");
         let name = |number: usize| format!("odd@{number}");
         fields.insert("id".into(), name(number).into());
+        // As anything but an import of format 1 it would be damage, and its fields would go untried.
+        let digest = format!(
+            "b3:{}",
+            blake3::hash(fields["value"].as_str().unwrap().as_bytes())
+        );
+        if fields.get("watched").is_some_and(|it| *it != digest) {
+            fields.insert("action".into(), "import".into());
+            fields.remove("scope");
+        }
         let rest = Value::from(fields).to_string()[1..]
             .replace("SELF", &name(number))
             .replace("NEXT", &name(number + 1))

@@ -217,7 +217,7 @@ fn it_never_passes_what_it_could_not_check() {
     work.sh("mkdir ../bin; ln -s $(command -v cat) ../bin; PATH=../bin .git/hooks/pre-push origin")
         .exits(2)
         .says("git-fact is not on the PATH");
-    work.scribble(r#"{"v":3,"entry":"b3:00"}"#);
+    work.scribble(&crate::team::newer_line());
     work.commit(&[]);
     work.push("").exits(1).says("upgrade");
 }

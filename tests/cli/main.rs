@@ -17,6 +17,7 @@ mod environment;
 mod expressions;
 mod findings;
 mod forged;
+mod forks;
 mod formats;
 mod graph;
 mod guard;
@@ -25,7 +26,9 @@ mod hook;
 mod import;
 #[cfg(unix)]
 mod install;
+mod jams;
 mod layers;
+mod leaks;
 mod limits;
 mod markers;
 mod measure;

@@ -80,3 +80,23 @@ fn a_signal_ends_the_command_too() {
         repo.sh("test ! -e survived").ok();
     }
 }
+
+#[test]
+fn a_database_that_is_a_file_is_told_from_another_and_is_the_same_in_each_clone() {
+    let (origin, work) = crate::team::team();
+    work.commit(&[("live.db", "1\n2\n"), ("test.db", "1\n")]);
+    let add = r#"add rows --source external:db --run 'grep -c . "$DB"'"#;
+    work.with_env("DB", "live.db").fact(add).ok();
+    work.sh("git push -q; git-fact sync").ok();
+    let clone = origin.synced("clone", &[]);
+    for other in ["test.db", "absent.db"] {
+        clone
+            .with_env("DB", other)
+            .refuses("refresh rows --yes", "another database");
+    }
+    let whole = clone.path.join("live.db");
+    clone
+        .with_env("DB", whole.to_str().unwrap())
+        .fact("refresh rows --yes")
+        .ok();
+}

@@ -118,3 +118,14 @@ fn a_document_saved_during_the_push_keeps_both_edits() {
         "Known: <!-- fact:B-1 -->a bug<!-- /fact -->\nTyped meanwhile.\n"
     );
 }
+
+#[test]
+fn a_number_does_not_expire_unless_it_is_given_a_ttl() {
+    let repo = Repo::priced();
+    repo.fact(MINT).ok();
+    repo.fact(&format!("{MINT} --ttl 1y")).ok();
+    let later = format!("--at {}", repo.world.day(400));
+    assert_eq!(repo.findings(&later), ["FACT-003 B-2"]);
+    repo.fact("edit B-2 --ttl none").ok();
+    assert_eq!(repo.findings(&later), [""; 0]);
+}

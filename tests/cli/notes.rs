@@ -1,24 +1,17 @@
 //! The ledger as plain git sees it, and what plain git can do to it.
 
 use crate::support::{Repo, config, span};
+use crate::team::{REMOVE_NOTES, newer_line, sealed};
 
 fn note(repo: &Repo) -> String {
     repo.git(&["notes", "--ref=facts", "show", "HEAD:config.json"])
-}
-
-/// A line as docs/format.md defines it, from the fields after `entry`.
-fn sealed(rest: &str) -> String {
-    format!(
-        r#"{{"v":2,"entry":"b3:{}",{rest}"#,
-        blake3::hash(rest.as_bytes())
-    )
 }
 
 #[test]
 fn a_line_is_as_the_format_says() {
     let repo = Repo::priced();
     let line = note(&repo);
-    assert_eq!(line, sealed(line.split_once("\",").unwrap().1));
+    assert_eq!(line, sealed(2, line.split_once("\",").unwrap().1));
     let entry: serde_json::Value = serde_json::from_str(&line).unwrap();
     assert_eq!(
         entry["source_hash"],
@@ -50,8 +43,7 @@ fn lines_that_plain_git_removed_are_recovered_and_restored() {
     let repo = Repo::priced();
     repo.fact("add users 12 --source external:prod --method m")
         .ok();
-    repo.sh("git notes --ref=facts prune; git notes --ref=facts remove HEAD:config.json")
-        .ok();
+    repo.sh(REMOVE_NOTES).ok();
     assert_eq!(repo.git(&["notes", "--ref=facts", "list"]), "");
     assert_eq!(repo.statuses(), ["rate fresh", "users fresh"]);
     repo.fact("add more 1 --source external:x --method m").ok();
@@ -102,7 +94,7 @@ fn an_edited_line_is_damage_and_is_kept() {
     repo.fact("doctor --fix").says("set aside 1 damaged line");
     repo.finds(&[]);
     repo.fact("refresh rate").ok();
-    assert!(note(&repo).contains(&forged));
+    assert!(repo.note_lines().contains(&forged));
     repo.git(&[
         "notes",
         "--ref=facts",
@@ -127,17 +119,17 @@ fn unknown_fields_are_kept_and_a_newer_format_is_refused() {
         "--ref=facts",
         "append",
         "-m",
-        &sealed(&rest),
+        &sealed(2, &rest),
         "HEAD:config.json",
     ]);
     repo.fact("refresh later").says("refreshed later");
-    assert!(note(&repo).contains(&sealed(&rest)) && !note(&repo).contains("\n\n"));
+    assert!(repo.note_lines().contains(&sealed(2, &rest)) && !note(&repo).contains("\n\n"));
     repo.git(&[
         "notes",
         "--ref=facts",
         "append",
         "-m",
-        r#"{"v":3,"shape":"new"}"#,
+        &newer_line(),
         "HEAD:config.json",
     ]);
     repo.refuses("verify", "upgrade");

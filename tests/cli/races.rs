@@ -6,7 +6,7 @@ use std::time::Instant;
 
 use crate::mint::MINT;
 use crate::support::{BINARY, Repo, span};
-use crate::team::{at_once, team};
+use crate::team::{REMOVE_NOTES, at_once, team};
 
 #[test]
 fn forty_writers_in_one_clone_and_one_document_lose_nothing() {
@@ -121,46 +121,154 @@ fn a_writer_killed_at_any_moment_leaves_the_old_state_or_the_new() {
     assert_eq!(repo.git(&["status", "--porcelain"]), " M all.md");
 }
 
+/// A run of the convergence test, with what must be left at its end.
+#[derive(Default)]
+struct Model {
+    lines: BTreeSet<String>,
+    redacted: Vec<String>,
+    story: Vec<String>,
+}
+
+impl Model {
+    fn run(&mut self, repo: &Repo, script: &str) {
+        self.story
+            .push(format!("{}: {script}", repo.path.display()));
+        let ran = repo.sh(script);
+        assert_eq!(ran.code, 0, "{}\n{:#?}", ran.text(), self.story);
+    }
+
+    fn write(&mut self, repo: &Repo, script: &str) {
+        self.run(repo, script);
+        self.lines.extend(repo.note_lines());
+    }
+
+    /// The last that `repo` knows of the attestations that hold `text`.
+    fn latest(repo: &Repo, text: &str) -> Option<serde_json::Value> {
+        let log = repo.fact("log --json").ok().json();
+        let mut entries = log.as_array().unwrap().iter();
+        entries
+            .find(|it| it["value"].as_str().is_some_and(|it| it.contains(text)))
+            .cloned()
+    }
+}
+
+/// `CONVERGENCE=100` runs more seeds.
 #[test]
-fn any_order_of_writes_syncs_and_accidents_converges_on_every_line() {
-    for seed in 0..3 {
-        let mut random = fastrand::Rng::with_seed(seed);
+fn any_order_of_writes_syncs_redactions_and_accidents_converges_on_every_other_line() {
+    let seeds = std::env::var("CONVERGENCE").map_or(4, |count| count.parse().unwrap());
+    let (mut redactions, mut adoptions) = (0, 0);
+    for seed in 0..seeds {
+        let (mut random, mut model) = (fastrand::Rng::with_seed(seed), Model::default());
         let (origin, work) = team();
         work.claim("shared");
+        work.fact("add start secret-start --source external:desk --method asked")
+            .ok();
         work.fact("sync").ok();
-        let first = origin.ledger();
+        let mut past = vec![origin.ledger()];
         let clones = [work, origin.synced("two", &[]), origin.synced("three", &[])];
-        let (mut written, mut story) = (origin.note_lines(), Vec::new());
-        for step in 0..30 {
-            let (at, choice) = (random.usize(..3), random.usize(..12));
-            let (repo, script) = match choice {
-                0 | 1 => (
-                    &clones[at],
-                    format!("git-fact add f{step} 1 --source external:desk --method asked"),
-                ),
-                2 | 3 => (
-                    &clones[at],
-                    format!("git-fact refresh shared --value {step}"),
-                ),
-                4..=6 => (&clones[at], "git-fact sync".to_owned()),
-                7 => (&clones[at], "git-fact sync --no-push".to_owned()),
-                8 => (&clones[at], "git fetch --prune".to_owned()),
-                9 => (&clones[at], "git notes --ref=facts prune".to_owned()),
-                10 => (&origin, format!("git update-ref refs/notes/facts {first}")),
-                _ => (&origin, "git update-ref -d refs/notes/facts".to_owned()),
+        let fork = origin.synced("fork", &[]);
+        model.lines = origin.note_lines();
+        for step in 0..36 {
+            let clone = &clones[random.usize(..3)];
+            let add = |name: &str, value: &str| {
+                format!("git-fact add {name}{step} {value} --source external:desk --method asked")
             };
-            repo.sh(&script).ok();
-            if choice < 4 {
-                written.extend(repo.note_lines());
+            match random.usize(..20) {
+                0 => model.write(clone, &add("s", &format!("secret-{step}-"))),
+                1 => model.write(
+                    clone,
+                    &format!("git-fact add f{step} --source config.json --key a"),
+                ),
+                2 => model.write(clone, "git-fact refresh rate"),
+                3 => model.write(
+                    clone,
+                    &format!("git-fact refresh shared --value typo-{step}-"),
+                ),
+                4 => {
+                    if let Some(entry) = Model::latest(clone, "secret") {
+                        model.write(
+                            clone,
+                            &format!("git-fact refresh {} --confirm -m again", entry["id"]),
+                        );
+                    }
+                }
+                choice @ 5..=7 => {
+                    let (text, target) = if choice < 7 {
+                        ("secret", "id")
+                    } else {
+                        ("typo", "entry")
+                    };
+                    if let Some(entry) = Model::latest(clone, text) {
+                        model.write(
+                            clone,
+                            &format!("git-fact redact {} -m step{step}", entry[target]),
+                        );
+                        model.redacted.push(entry["value"].as_str().unwrap().into());
+                        redactions += 1;
+                    }
+                }
+                8..=11 => {
+                    model.run(clone, "git-fact sync");
+                    past.push(origin.ledger());
+                }
+                12 => model.run(clone, "git-fact sync --no-push"),
+                13 => model.run(clone, "git fetch --prune"),
+                14 => model.run(clone, REMOVE_NOTES),
+                15 => {
+                    let old = &past[random.usize(..past.len())];
+                    model.run(&origin, &format!("git update-ref refs/notes/facts {old}"));
+                }
+                16 => model.run(&origin, "git update-ref -d refs/notes/facts"),
+                17 => model.run(clone, "git push -qf origin refs/notes/facts"),
+                18 => model.run(clone, "git-fact sync ../fork"),
+                _ => {
+                    model.run(&fork, &add("k", "1"));
+                    model.run(
+                        &fork,
+                        "git-fact edit rate --ttl 100y --everywhere -m unwanted",
+                    );
+                    model.write(clone, "git-fact sync --no-push --adopt ../fork");
+                    assert!(clone.noted().contains(&format!("k{step}")));
+                    adoptions += 1;
+                }
             }
-            story.push((at, script));
         }
         for clone in clones.iter().chain(&clones[..2]) {
-            clone.fact("sync").ok();
+            model.run(clone, "git-fact sync");
         }
-        assert_eq!(origin.note_lines(), written, "seed {seed}: {story:#?}");
-        for clone in &clones {
-            assert_eq!(clone.ledger(), origin.ledger(), "seed {seed}: {story:#?}");
+        let Model {
+            mut lines,
+            redacted,
+            story,
+        } = model;
+        lines.retain(|line| !redacted.iter().any(|value| line.contains(value)));
+        assert_eq!(origin.note_lines(), lines, "seed {seed}: {story:#?}");
+        for repo in clones.iter().chain([&origin]) {
+            assert_eq!(repo.ledger(), origin.ledger(), "seed {seed}: {story:#?}");
+            for text in redacted.iter().map(String::as_str).chain(["unwanted"]) {
+                assert!(!repo.reaches(text), "{text}, seed {seed}: {story:#?}");
+            }
         }
     }
+    assert!(redactions > 0 && adoptions > 0);
+}
+
+#[test]
+fn clones_that_redact_write_and_sync_at_once_lose_nothing_else() {
+    let (origin, work) = team();
+    (0..3).for_each(|n| work.claim(&format!("wrong{n}")));
+    work.fact("sync").ok();
+    let clones = at_once(6, |n| origin.synced(&format!("clone{n}"), &["--template="]));
+    at_once(6, |n| {
+        clones[n].claim(&format!("f{n}"));
+        if n < 3 {
+            clones[n].fact(&format!("redact wrong{n} -m mistake")).ok();
+        }
+        clones[n].fact("sync").ok();
+    });
+    assert_eq!(
+        origin.noted(),
+        [":ledger", "f0", "f1", "f2", "f3", "f4", "f5", "rate"]
+    );
+    assert!(!origin.reaches(r#""id":"wrong"#));
 }

@@ -1,9 +1,7 @@
 //! `sync` with real bare remotes: the ordinary way, remotes that misbehave, forks, and thin clones.
 
 use crate::support::{DAY, Repo, World, config, span};
-use crate::team::team;
-
-const NEWER: &str = r#"{"v":3,"entry":"b3:00","op":"attest"}"#;
+use crate::team::{REMOVE_NOTES, newer_line, team};
 
 #[test]
 fn a_clone_is_not_clean_until_it_has_asked_and_asking_needs_no_identity() {
@@ -74,8 +72,10 @@ fn sync_touches_the_ledger_alone_whatever_the_config_says() {
 #[test]
 fn a_large_ledger_arrives_as_a_pack() {
     let (origin, work) = team();
-    let item =
-        |n| format!(r#"{{"id":"f{n}","value":"1","source":"external:desk","method":"asked"}}"#);
+    let item = |n| {
+        work.write(&format!("{n}.json"), format!("[{n}]"));
+        format!(r#"{{"id":"f{n}","source":"{n}.json","key":"/0"}}"#)
+    };
     work.fact_with_input("import -", (0..20).map(item).collect::<Vec<_>>().join("\n"))
         .ok();
     work.fact("sync").ok();
@@ -98,7 +98,7 @@ fn a_remote_that_is_deleted_rewound_or_pruned_is_restored() {
     for harm in [
         &format!("git update-ref refs/notes/facts {early}"),
         "git update-ref -d refs/notes/facts",
-        "git notes --ref=facts prune",
+        REMOVE_NOTES,
     ] {
         origin.sh(harm).ok();
         assert!(!origin.noted().contains(&"later".to_owned()), "{harm}");
@@ -165,7 +165,7 @@ fn a_leftover_lock_is_named_with_its_mend() {
 fn a_newer_format_stops_the_sync_and_both_sides_keep_their_lines() {
     let (origin, work) = team();
     work.claim("mine");
-    origin.scribble(NEWER);
+    origin.scribble(&newer_line());
     let theirs = origin.ledger();
     for _ in 0..2 {
         work.refuses("sync", "upgrade");
@@ -258,21 +258,24 @@ fn a_forks_entries_stay_in_this_clone_until_they_are_adopted() {
     work.claim("ours");
     work.fact("sync ../fork").ok().says("sent 1 entry");
     work.fact("sync").ok();
+    assert_eq!(work.statuses(), ["ours fresh", "rate fresh"]);
     assert_eq!(fork.noted(), ["ours", "rate", "theirs"]);
     assert_eq!(origin.noted(), ["ours", "rate"]);
 
+    work.switch("patch");
     work.fact("sync --adopt ../fork")
         .ok()
-        .says("retired rate")
-        .says("origin: sent 2 entries");
-    assert_eq!(origin.note_lines(), fork.note_lines());
+        .says("added theirs")
+        .says("origin: sent 1 entry");
+    assert_eq!(origin.noted(), fork.noted());
+    assert!(!origin.reaches("in my way"));
     assert_eq!(work.git(&["for-each-ref", "refs/notes/forks"]), "");
 }
 
 #[test]
 fn a_fork_in_a_newer_format_is_not_adopted_and_stops_nothing() {
     let (origin, work) = team();
-    origin.synced("fork", &[]).scribble(NEWER);
+    origin.synced("fork", &[]).scribble(&newer_line());
     work.fact("sync --no-push ../fork").ok();
     work.refuses("sync --adopt ../fork", "upgrade");
     work.fact("sync").ok();
@@ -412,7 +415,7 @@ fn notes_that_a_filtered_or_shallow_pull_cut_short_are_fetched_again() {
     let shallow = origin.synced("shallow", &["--depth=1"]);
     work.claim("pruned");
     work.fact("sync").ok();
-    origin.git(&["notes", "--ref=facts", "prune"]);
+    origin.sh(REMOVE_NOTES).ok();
     partial.git(&["pull", "-q"]);
     partial.fact("verify").exits(2).says("git fact sync");
     shallow.git(&["fetch", "-q", "--depth=1"]);

@@ -20,6 +20,21 @@ pub fn team_of(flags: &[&str]) -> (Repo, Repo) {
     (origin, work)
 }
 
+/// A line as docs/format.md defines it, from the fields after `entry`.
+pub fn sealed(version: u32, rest: &str) -> String {
+    let hash = blake3::hash(rest.as_bytes());
+    format!(r#"{{"v":{version},"entry":"b3:{hash}",{rest}"#)
+}
+
+/// A line that a later version wrote.
+pub fn newer_line() -> String {
+    sealed(3, r#""op":"attest"}"#)
+}
+
+/// Takes every note away with plain git.
+pub const REMOVE_NOTES: &str =
+    "git notes --ref=facts list | cut -d' ' -f2 | git notes --ref=facts remove --stdin";
+
 /// `work` on each of `0..count`, all at once.
 pub fn at_once<T: Send>(count: usize, work: impl Fn(usize) -> T + Sync) -> Vec<T> {
     let (start, work) = (&std::sync::Barrier::new(count), &work);
@@ -69,6 +84,13 @@ impl Repo {
         };
         let names: BTreeSet<_> = self.note_lines().iter().map(name).collect();
         names.into_iter().collect()
+    }
+
+    /// Whether any object that a ref of the ledger reaches holds `text`.
+    pub fn reaches(&self, text: &str) -> bool {
+        let objects =
+            "git rev-list --objects --glob=refs/notes | cut -d' ' -f1 | git cat-file --batch";
+        self.sh(objects).ok().stdout.contains(text)
     }
 
     /// Writes an executable shell script.

@@ -84,6 +84,10 @@ impl Page<'_> {
             .filter(|finding| is_error(finding, self.strict))
             .count();
         let (sign, counts) = match (errors, own.len() - errors) {
+            (0, 0) if !self.report.waived.is_empty() => {
+                let waived = counted(self.report.waived.len(), "finding");
+                return format!("⚠️ git fact: passes with {waived} waived by the policy");
+            }
             (0, 0) if self.report.base.is_some() => {
                 return "✅ git fact: this change makes nothing stale".into();
             }
@@ -203,7 +207,8 @@ impl Page<'_> {
         }
         // What loosens the checks, or rests on someone's word, comes before what a command read.
         changes.sort_by_key(|change| match change.kind {
-            ChangeKind::Policy => 0,
+            ChangeKind::Policy | ChangeKind::Redacted => 0,
+            _ if !change.settings.is_empty() => 1,
             ChangeKind::Retired
             | ChangeKind::Uncited
             | ChangeKind::Confirmed
@@ -221,7 +226,7 @@ impl Page<'_> {
         );
         let adoption = match changes.iter().any(|change| change.from_fork) {
             true => {
-                "\n\nA fork's entries count only here. Before you merge, take them in with `git fact sync --adopt URL`."
+                "\n\nA fork's entries count only here. To keep them, check this change out and run `git fact sync --adopt URL`."
             }
             false => "",
         };
@@ -235,19 +240,24 @@ impl Page<'_> {
         let mut what = change.kind.words().to_owned();
         match (&change.before, &change.after) {
             (Some(before), Some(after)) if before != after => what = values(before, after),
-            (_, Some(value)) => what += &format!(": {}", code(&brief(value))),
+            (_, Some(value)) | (Some(value), _) => what += &format!(": {}", code(&brief(value))),
             _ => {}
         }
-        let link = if change.kind == ChangeKind::Uncited {
-            " from"
-        } else {
-            ", source"
+        let link = match change.kind {
+            ChangeKind::Uncited => " from",
+            ChangeKind::Redacted => "",
+            _ => ", source",
         };
         what.extend(
             change
                 .detail
                 .iter()
                 .map(|detail| format!("{link} {}", code(&brief(detail)))),
+        );
+        what.extend(
+            text::settings(change, code)
+                .iter()
+                .map(|it| format!("<br>{it}")),
         );
         what.extend(
             change

@@ -52,6 +52,17 @@ pub fn policy_conflict(ledger: &Ledger) -> Option<Finding> {
     })
 }
 
+pub fn policy_unreadable(ledger: &Ledger) -> impl Iterator<Item = Finding> {
+    ledger
+        .unreadable_policies()
+        .into_iter()
+        .map(|(entry, why)| {
+            let by = entry.author().into();
+            let commands = [Command::PolicyEdit, Command::PolicySet];
+            Finding::new(Problem::PolicyUnreadable { by, why }, None, commands).about(entry.id.0)
+        })
+}
+
 pub fn damaged(ledger: &Ledger) -> impl Iterator<Item = Finding> {
     ledger.damaged().into_iter().map(|line| {
         let problem = Problem::LedgerDamaged {

@@ -109,6 +109,7 @@ impl View<'_> {
     pub(super) fn check_ledger(&self) -> Vec<Finding> {
         let mut findings = documents::unknown_facts(self);
         findings.extend(ledger::policy_conflict(self.ledger));
+        findings.extend(ledger::policy_unreadable(self.ledger));
         findings.extend(ledger::damaged(self.ledger));
         findings
             .iter_mut()

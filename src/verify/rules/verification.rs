@@ -4,7 +4,7 @@ use jiff::SignedDuration;
 
 use super::{on_fact, renewal};
 use crate::command::{Command, Setting};
-use crate::ledger::{Basis, Source, utc_day};
+use crate::ledger::{Action, Basis, Source, utc_day};
 use crate::policy::Verdict;
 use crate::verify::check::Case;
 use crate::verify::{Finding, Problem};
@@ -27,6 +27,7 @@ pub fn expired(case: &Case) -> Option<Finding> {
             },
             renewal(checked),
         ),
+        None if checked.fact.first().action == Action::Mint && claim.is_by_hand() => return None,
         None if matches!(claim.source(), Source::External(_)) => (
             Problem::NoTtl(claim.into()),
             vec![Command::edit(checked.name(), Setting::Ttl)],
