@@ -48,14 +48,16 @@ fn content(repo: &Repo, path: &str) -> Result<Vec<u8>> {
 }
 
 fn stale_document(repo: &Repo, path: &str) -> Result<Option<String>> {
-    // Most files cite nothing, and for them the ledger is never opened.
+    // Most files cite nothing, so for code with no marker the ledger is never opened.
     let markers = verify::markers_in(path, &content(repo, path)?);
-    if markers.is_empty() {
+    if markers.is_empty() && !crate::filetype::is_document(path) {
         return Ok(None);
     }
     let workspace = Workspace::open(repo, Purpose::Advice)?;
     let ledger = &workspace.ledger;
     let cited = markers.iter().map(|marker| marker.name.to_string());
+    let anchored = ledger.facts().filter(|fact| fact.has_anchor_in(path));
+    let cited = cited.chain(anchored.map(|fact| fact.name().to_owned()));
     let names: BTreeSet<_> = cited.filter(|name| ledger.fact(name).is_some()).collect();
     if names.is_empty() {
         let unchecked = || {
@@ -65,7 +67,7 @@ fn stale_document(repo: &Repo, path: &str) -> Result<Option<String>> {
                 Notice::Unfetched
             )
         };
-        return Ok(workspace.is_unfetched.then(unchecked));
+        return Ok((workspace.is_unfetched && !markers.is_empty()).then(unchecked));
     }
     let request = Request {
         names: names.into_iter().collect(),

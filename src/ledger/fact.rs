@@ -127,6 +127,15 @@ impl<'a> Fact<'a> {
         self.attestations().filter(unrelated).collect()
     }
 
+    /// Whether a citation without a marker may be in the file or directory at `path`.
+    pub fn has_anchor_in(self, path: &str) -> bool {
+        let mut anchors = self.attestations().flat_map(|claim| &claim.get().anchors);
+        anchors.any(|anchor| {
+            let scope = crate::glob::scope(&anchor.doc);
+            super::is_within(scope, path) || super::is_within(path, scope)
+        })
+    }
+
     pub fn has_inputs(self) -> bool {
         self.attestations().any(|claim| !claim.inputs.is_empty())
     }

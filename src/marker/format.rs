@@ -239,6 +239,15 @@ impl SpanOptions {
         })
     }
 
+    /// Whether `value` would take a string of decimals in the document's unit, as 100 seconds do in minutes.
+    pub(super) fn is_awkward(self, value: Figure) -> bool {
+        let scaled = value.number().and_then(|it| self.scaled(&it));
+        self.per.is_some_and(|per| per.get() > 1)
+            && self.round.is_none()
+            && !self.is_rough()
+            && scaled.is_some_and(|it| it.rounded(3) != it)
+    }
+
     /// The number that `shown` spells with these separators.
     pub(super) fn read(self, shown: &str) -> Option<Number> {
         let digits = shown.chars().filter(|c| Some(*c) != self.thousands);

@@ -159,10 +159,19 @@ pub(super) fn rewritten(shown: &str, wanted: &[String]) -> Option<String> {
         kept.iter()
             .all(|it| wanted.iter().any(|own| style(own) == *it))
     };
-    let style = STYLES.iter().find(fits).unwrap_or(&STYLES[0]);
-    let wanted: &[String] = &wanted.iter().map(|it| style(it)).collect::<Vec<_>>();
+    let styled = |style: &fn(&str) -> String| wanted.iter().map(|it| style(it)).collect::<Vec<_>>();
+    let mut spellings: Vec<_> = STYLES.iter().filter(fits).map(styled).collect();
+    spellings.dedup();
+    // `auto` for `Auto` does not say whether `OnTty` is `on-tty` or `on_tty`.
+    let wanted = match &spellings[..] {
+        [only] => only,
+        [own, ..] if own == wanted => own,
+        _ if lacking(wanted, &had).is_empty() => wanted,
+        _ => return None,
+    };
     // The page keeps its own order and spelling, unless those were the source's.
-    let is_in_order = kept.iter().eq(wanted.iter().filter(|it| kept.contains(it)));
+    let is_in_order =
+        !spellings.is_empty() && kept.iter().eq(wanted.iter().filter(|it| kept.contains(it)));
     let all = match is_in_order {
         true => wanted.to_vec(),
         false => [kept, lacking(wanted, &had)].concat(),

@@ -41,10 +41,16 @@ impl Span<'_> {
             Verdict::ListDiffers { missing, extra } => {
                 format!("the list {}", list::difference(&missing, &extra))
             }
+            _ if wanted.contains('\n') => {
+                format!("{subject} differs from the text of {}", self.update.name)
+            }
             _ => format!("{subject} does not show {}", brief(wanted.trim())),
         };
         if !self.update.mend_spans {
             return Err(fault);
+        }
+        if self.format.is_awkward(value) {
+            return Err(format!("{fault}, and the value may need another unit"));
         }
         let unclear = || format!("{fault}, and it is not clear which part to replace");
         let replacements = match self.format.list {

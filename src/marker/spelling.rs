@@ -215,7 +215,7 @@ fn numeric(text: &str, place: &Range<usize>, value: Figure) -> Vec<SpanOptions> 
         let is_padded =
             style.read(shown).as_ref() == Some(&scaled) && shown.len() > value.text.len();
         let is_long = value.exact.is_some() || scaled.rounded(3) != scaled;
-        let is_rounded = (is_long || style.percent) && digits > 1 && !is_whole;
+        let is_rounded = (is_long && digits > 1 || style.percent && digits > 0) && !is_whole;
         all.push(unrounded);
         all.extend(
             (is_padded

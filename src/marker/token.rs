@@ -217,7 +217,10 @@ pub fn is_whole_token(text: &str, place: Range<usize>) -> bool {
     };
     starts
         && if token.ends_with(is_digit) {
-            !continues_number(after.chars()) && (!token.contains('.') || pre_release(after) == 0)
+            // Go prints one minute as `1m0s`.
+            (!continues_number(after.chars())
+                || ["m0s", "h0m0s"].iter().any(|it| after.starts_with(it)))
+                && (!token.contains('.') || pre_release(after) == 0)
         } else {
             !(token.ends_with(is_word) && after.starts_with(is_word))
         }
@@ -291,7 +294,7 @@ mod tests {
             (
                 "5",
                 &[
-                    "5s", "$5", "3-5", "v5", "make -j5", "4x5", "第5章", "5, 6", "_5_",
+                    "5s", "5m0s", "$5", "3-5", "v5", "make -j5", "4x5", "第5章", "5, 6", "_5_",
                 ],
             ),
             ("-5", &["is -5."]),
@@ -321,7 +324,9 @@ mod tests {
             ),
             (
                 "5",
-                &["5,000", "1,5", ".5", "is -5", "md5", "a3f5", "5e3", "h5"],
+                &[
+                    "5,000", "1,5", ".5", "is -5", "md5", "a3f5", "5e3", "h5", "5m30s",
+                ],
             ),
             ("-5", &["3-5"]),
             ("true", &["untrue", "trueé"]),

@@ -63,6 +63,7 @@ pub fn describe(
                     .iter()
                     .any(|cited| is_within(&cited.doc.path, path));
                 is_cited
+                    || fact.has_anchor_in(path)
                     || fact
                         .attestations()
                         .any(|it| it.rests_on().any(|source| touches(source, path)))
@@ -169,7 +170,12 @@ pub fn uncommitted(workspace: &Workspace) -> Result<Vec<Str>> {
         .filter(|fact| !fact.was_retired_last())
         .map(|fact| fact.latest().get())
     {
-        watched.extend(it.used_in.iter().cloned());
+        watched.extend(
+            it.used_in
+                .iter()
+                .chain(it.anchors.iter().map(|it| &it.doc))
+                .cloned(),
+        );
         match &it.watch.source {
             Source::File { path, .. } => watched.push(path.clone()),
             source @ (Source::Directory(_) | Source::Glob(_)) => {

@@ -6,7 +6,7 @@ use super::{Draft, Reason};
 use crate::command::Command;
 use crate::expr::{Expr, Value};
 use crate::ledger::{Action, Attestation, Basis, Op, Source, State, Trace, Watch};
-use crate::marker::{Figure, Verdict};
+use crate::marker::{Figure, Form, Verdict};
 use crate::repo::Revision;
 use crate::text::brief;
 use crate::verify::{self, Checked, Citation, Content, Status, Verifier, inputs_first};
@@ -86,7 +86,13 @@ impl<'a> Pending<'a> {
         } else {
             origin
         };
-        let lost = before.anchored.lost.iter().map(|(anchor, _)| anchor);
+        // One page that a glob has lost is no citation of its own.
+        let lost = before
+            .anchored
+            .lost
+            .iter()
+            .filter(|(it, loss)| it.form != Form::Match || it.doc == loss.cited_in);
+        let lost = lost.map(|(anchor, _)| anchor);
         self.it.anchors = before
             .anchored
             .standing

@@ -306,35 +306,110 @@ impl Search<'_, '_> {
                     |it| matches!(it, Trace::Unanchored { ids, .. } if ids.contains(&anchor.id)),
                 )
             };
-            match outcome {
-                Outcome::Standing(anchor, _) | Outcome::Lost(anchor, _)
-                    if is_ended(&anchor.doc) => {}
-                Outcome::Standing(anchor, places) => {
-                    found
-                        .places
-                        .extend(places.into_iter().filter(|it| !is_ended(&it.path)));
-                    found.standing.push(anchor);
+            let mut outcomes = vec![outcome];
+            if let Outcome::Standing(anchor, places) = &outcomes[0]
+                && anchor.is_glob()
+            {
+                outcomes.extend(self.pages_left(first, anchor, places)?);
+            }
+            for outcome in outcomes {
+                match outcome {
+                    Outcome::Standing(anchor, _) | Outcome::Lost(anchor, _)
+                        if is_ended(&anchor.doc) => {}
+                    Outcome::Standing(anchor, places) => {
+                        found
+                            .places
+                            .extend(places.into_iter().filter(|it| !is_ended(&it.path)));
+                        found.standing.push(anchor);
+                    }
+                    Outcome::Lost(anchor, places) if !is_accepted(&anchor) => {
+                        let fate = match places.first() {
+                            Some(place) => Fate::Reworded(place.markers[0].line),
+                            None if view.documents_of(view.snapshot, &anchor)?.is_empty() => {
+                                Fate::PageDeleted
+                            }
+                            None => Fate::PassageDeleted,
+                        };
+                        let loss = Loss {
+                            cited_in: all[0].doc.clone(),
+                            doc: anchor.doc.clone(),
+                            fate,
+                        };
+                        found.places.extend(places);
+                        found.lost.push((anchor, loss));
+                    }
+                    Outcome::Lost(..) | Outcome::NeverHere => {}
                 }
-                Outcome::Lost(anchor, places) if !is_accepted(&anchor) => {
-                    let fate = match places.first() {
-                        Some(place) => Fate::Reworded(place.markers[0].line),
-                        None if view.documents_of(view.snapshot, &anchor)?.is_empty() => {
-                            Fate::PageDeleted
-                        }
-                        None => Fate::PassageDeleted,
-                    };
-                    let loss = Loss {
-                        cited_in: all[0].doc.clone(),
-                        doc: anchor.doc.clone(),
-                        fate,
-                    };
-                    found.places.extend(places);
-                    found.lost.push((anchor, loss));
-                }
-                Outcome::Lost(..) | Outcome::NeverHere => {}
             }
         }
+        // A page that is cited in some other way has not been lost from sight.
+        let is_cited = |path: &Str| {
+            let found = found
+                .places
+                .iter()
+                .filter(|it| it.markers[0].binding != Binding::LostAnchor);
+            found
+                .chain(self.inquiry.cited.iter().map(|it| it.doc))
+                .any(|doc| doc.path == path)
+        };
+        let pages = found
+            .lost
+            .iter()
+            .filter(|(it, loss)| it.form == Form::Match && it.doc != loss.cited_in);
+        let seen: Vec<Str> = pages
+            .map(|(it, _)| it.doc.clone())
+            .filter(is_cited)
+            .collect();
+        found
+            .lost
+            .retain(|(it, _)| it.form != Form::Match || !seen.contains(&it.doc));
+        let is_kept = |it: &Doc| {
+            it.markers[0].binding != Binding::LostAnchor
+                || found
+                    .lost
+                    .iter()
+                    .any(|(lost, _)| lost.is_glob() || lost.doc == it.path)
+        };
+        found.places = found
+            .places
+            .iter()
+            .filter(|it| is_kept(it))
+            .cloned()
+            .collect();
         Ok(found)
+    }
+
+    /// The pages that a glob's template has stopped matching, and that still show a value of the fact.
+    fn pages_left(&self, first: Claim, anchor: &Anchor, places: &[Doc]) -> Result<Vec<Outcome>> {
+        let (view, mut left) = (self.inquiry.view, Vec::new());
+        let Some(fork) = view.past.fork(first.entry.origin.since())? else {
+            return Ok(left);
+        };
+        let then = view.past.at(fork)?;
+        for (path, blob) in view.documents_of(view.snapshot, anchor)? {
+            if places.binary_search_by(|it| it.path.cmp(&path)).is_ok()
+                || then.get(&path)?.is_some_and(|node| node.id == blob)
+                || anchor
+                    .showing(&view.text(blob)?, "", &self.values)
+                    .is_empty()
+            {
+                continue;
+            }
+            let id = Digest::of_parts([&anchor.id, &path]).short();
+            let outcome = self.follow(
+                first,
+                vec![Anchor {
+                    id,
+                    doc: path,
+                    ..anchor.clone()
+                }],
+            )?;
+            left.extend(
+                Some(outcome)
+                    .filter(|it| matches!(it, Outcome::Lost(_, places) if !places.is_empty())),
+            );
+        }
+        Ok(left)
     }
 
     /// Takes a citation whose `anchors` are not here through each change that reworded it.
@@ -492,7 +567,7 @@ impl Search<'_, '_> {
             };
         let fork = view.past.fork(first.entry.origin.since())?;
         let then = fork.map(|fork| text(&view.past.at(fork)?)).transpose()?;
-        if then.is_none() && !is_unsure {
+        if then.is_none() && !is_unsure || !first.anchors.iter().any(|it| it.id == anchor.id) {
             return Ok(Outcome::NeverHere);
         }
         let (then, now) = (then.unwrap_or_default(), text(view.snapshot)?);

@@ -229,6 +229,33 @@ fn a_template_covers_later_pages_and_no_history() {
 }
 
 #[test]
+fn a_page_that_stops_matching_its_template_is_reported() {
+    let repo = cited();
+    let pages = ["docs/a.md", "docs/b.md", "docs/c.md", "docs/d.md"];
+    repo.commit(&pages.map(|page| (page, "Pull widget:v1.4.0 now.\n")));
+    repo.fact("cite version 'docs/*.md' --match 'widget:v{}'")
+        .ok();
+    let reworded = "Pull widget@v1.4.0 now.\n";
+    repo.commit(&[
+        (pages[1], reworded),
+        (pages[2], reworded),
+        (pages[3], "Pull it.\n"),
+        ("docs/e.md", reworded),
+    ]);
+    repo.fact("verify").ok().says("0 errors, 2 warnings");
+    repo.fact("cite version docs/c.md --no-marker").ok();
+    release(&repo, "1.5.0");
+    repo.fact("refresh").exits(1).says("docs/b.md said 1.4.0");
+    repo.fact("cite --remove version docs/b.md").ok();
+    repo.commit(&[]);
+    repo.finds(&[]);
+    assert_eq!(
+        pages.map(|page| repo.read(page).contains("1.5.0")),
+        [true, false, true, false]
+    );
+}
+
+#[test]
 fn a_key_is_cited_wherever_it_moves() {
     let repo = cited();
     repo.commit(&[("v.yml", "old: app:1.4.0\nimage: app:1.4.0\n")]);

@@ -182,7 +182,14 @@ fn reading_a_document_that_cites_a_stale_fact_warns() {
         &["warn:", "line 2, rate: FACT-007"],
     );
     assert_eq!(file(&repo, "Read", "README.md"), "");
+    repo.commit(&[("plain.rst", "It is 0.04.\n")]);
+    repo.fact("cite rate plain.rst").ok();
+    repo.fact("list plain.rst").ok().says("rate");
     repo.write("config.json", config("0.01", "a"));
+    has(
+        &file(&repo, "Read", "plain.rst"),
+        &["warn:", "line 1, rate"],
+    );
     has(
         &file(&repo, "Read", "README.md"),
         &["warn:", "rate", "0.04", "0.01", "git fact refresh rate"],

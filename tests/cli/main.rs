@@ -39,6 +39,7 @@ mod postgres;
 mod races;
 mod record;
 mod released;
+mod renderers;
 mod repositories;
 mod scan;
 mod searched;

@@ -73,7 +73,9 @@ impl Anchor {
             .iter()
             .filter(|it| change.run_of(it).is_some_and(|run| run.changed));
         match is_new.next() {
-            _ if !run.new.is_empty() => Followed::Reworded(change.new_line() as u32 + 1),
+            _ if !run.new.is_empty() && self.form != Form::Match => {
+                Followed::Reworded(change.new_line() as u32 + 1)
+            }
             Some(elsewhere) => Followed::Reworded(line_of(new, elsewhere.start)),
             None => Followed::Deleted,
         }

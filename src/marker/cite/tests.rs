@@ -98,6 +98,7 @@ fn a_spelling_is_recognised_and_kept() {
         ("10485760", "10 MiB", "per=1048576", "16777216", "16 MiB"),
         ("500000", "500 kB", "per=1000", "2000000", "2000 kB"),
         ("0.333333", "33%", "percent round=0", "0.5", "50%"),
+        ("0.0512", "5%", "percent round=0", "0.071", "7%"),
         ("0.125", "12.5 %", "percent", "0.5", "50 %"),
         ("0.085", "0,085 €", "decimal=,", "0.1", "0,1 €"),
         ("0.5", "$0.50", "round=2", "1", "$1.00"),
@@ -281,7 +282,19 @@ fn writing_keeps_the_page_valid() {
             "a.md",
             "```\na\nb\n```\n",
             ["a\nb", "a\n```\nb"],
-            "the cited text does not show a\\n```\\nb, and the value's ````` could be taken for markup",
+            "the cited text differs from the text of x, and the value's ````` could be taken for markup",
+        ),
+        (
+            "a.txt",
+            "In 5 min.",
+            ["300", "100"],
+            "the cited text does not show 1.666667, and the value may need another unit",
+        ),
+        (
+            "a.txt",
+            "Use on or off.",
+            ["On, Off", "On, OnTty"],
+            "the list lacks OnTty and should not have off, and it is not clear which part to replace",
         ),
         (
             "a.yml",
