@@ -106,6 +106,14 @@ pub fn brief(text: &str) -> Cow<'_, str> {
     }
 }
 
+/// A value as a message names it: one of several lines by their number.
+pub fn figure(value: &str) -> String {
+    match value.lines().count() {
+        count @ 2.. => counted(count, "line"),
+        _ => brief(value).into_owned(),
+    }
+}
+
 /// `word` as one argument of a suggested shell command.
 pub fn quoted(word: &str) -> Cow<'_, str> {
     let plain = |c: char| c.is_alphanumeric() || "._-/@:+,".contains(c);

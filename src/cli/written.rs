@@ -5,7 +5,7 @@ use git_fact::ledger::{Action, Entry, Op, Source};
 use git_fact::marker::{Obstacle, Placed};
 use git_fact::record::{Attention, Written};
 use git_fact::report;
-use git_fact::text::{brief, counted, visible};
+use git_fact::text::{brief, counted, figure, visible};
 use git_fact::verify::Notice;
 
 use super::output::{self, BAD, FAINT, GOOD, STRONG};
@@ -47,13 +47,6 @@ pub fn entry(entry: &Entry) -> String {
         it.action.past_tense(),
         figure(&it.value)
     )
-}
-
-fn figure(value: &str) -> String {
-    match value.lines().count() {
-        count @ 2.. => counted(count, "line"),
-        _ => brief(value).into_owned(),
-    }
 }
 
 /// What the diff does not show of new citations: those with no marker, and which spelling each took.

@@ -248,7 +248,7 @@ proptest! {
                 for anchor in &cited.anchors {
                     let places = anchor.find(path, &text);
                     prop_assert_eq!(places.len(), 1);
-                    anchor.follow(&text, places[0].clone(), path, &value, &[]);
+                    anchor.follow(&text, places[0].clone(), path, &value, &[], "y");
                 }
             }
         }

@@ -6,7 +6,7 @@ use crate::command::Command;
 use crate::ledger::Source;
 use crate::marker::{Verdict, list};
 use crate::select::Selector;
-use crate::text::{brief, visible};
+use crate::text::{brief, figure, visible};
 use crate::verify::{Doubt, Fate, Finding, InputProblem, Place, Problem, Statement};
 
 /// The value, and beside it the label of an external source.
@@ -28,7 +28,7 @@ impl Display for Finding {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let name = brief(self.fact.as_deref().unwrap_or_default());
         let path = visible(self.path.as_deref().unwrap_or_default());
-        let recorded = brief(self.recorded.as_deref().unwrap_or_default());
+        let recorded = figure(self.recorded.as_deref().unwrap_or_default());
         match &self.problem {
             Problem::SourceMissing {
                 why,

@@ -219,6 +219,15 @@ pub(super) fn attach<'a>(
     let found = Search {
         inquiry,
         values,
+        subject: format!(
+            "{} {}",
+            fact.name(),
+            checked
+                .source()
+                .selector()
+                .map(ToString::to_string)
+                .unwrap_or_default()
+        ),
         read: (checked.claim.basis == Basis::Read).then(|| checked.watch()),
     }
     .all()?;
@@ -269,6 +278,7 @@ struct Search<'s, 'a> {
     inquiry: &'s Inquiry<'a>,
     /// The values that the fact is known to have had, its value here first.
     values: Vec<Figure<'s>>,
+    subject: String,
     /// The source of a read fact, which has had values that nobody recorded.
     read: Option<Watch>,
 }
@@ -503,6 +513,7 @@ impl Search<'_, '_> {
                     &path,
                     &view.text(node.id)?,
                     &values,
+                    &self.subject,
                 ),
                 None => Followed::Deleted,
             };

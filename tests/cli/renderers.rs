@@ -54,7 +54,7 @@ const ASCIIDOC: &[&str] = &[
     "[source]\n----\nrun §\n----\n\n|===\n| a | §\n|===\n\nNOTE: See https://x.org/§[it].\n",
 ];
 
-const SHORTCODES: &[&str] = &["Text.\n\n{{< box title=\"§\" >}}\n\nIt is § now.\n\n{{< /box >}}\n"];
+const SHORTCODES: &[&str] = &["{{< box title=\"§\" >}}\n\nIt is § now.\n\n{{< /box >}}\n"];
 
 const HUGO: &[(&str, &str)] = &[
     (
@@ -83,6 +83,7 @@ fn check(renderer: &str, settings: &[(&str, &str)], pages: &[(&str, &[&[&str]])]
                     continue;
                 }
                 ("sphinx", _) => "---\norphan: true\n---\n\n# Title\n\n",
+                ("hugo", _) if !page.starts_with("---") => "---\ntitle: Title\n---\n\n",
                 _ => "",
             };
             names.push(format!("content/p{}.{extension}", names.len()));

@@ -34,7 +34,7 @@ struct Change<'t> {
 
 impl Anchor {
     /// What became of `place` when `old` became `new`, which is the text of `path`. `values` are
-    /// those that the fact is known to have had.
+    /// those that the fact is known to have had, and `subject` is its name and selector.
     pub fn follow(
         &self,
         old: &str,
@@ -42,6 +42,7 @@ impl Anchor {
         path: &str,
         new: &str,
         values: &[Figure],
+        subject: &str,
     ) -> Followed {
         let (runs, line) = (diff::runs(old, new), line_of(old, place.start) as usize - 1);
         let Some(own) = runs.iter().position(|run| run.old.contains(&line)) else {
@@ -63,7 +64,9 @@ impl Anchor {
                 change.nearest(&candidates)
             }
             _ if self.options.list.is_some() => change.nearest(&candidates),
-            _ => change.unmoved().or_else(|| change.reworded(&candidates)),
+            _ => change
+                .unmoved()
+                .or_else(|| change.reworded(&candidates, subject)),
         };
         if let Some(anchor) = found.and_then(|place| self.moved_to(path, new, place)) {
             return Followed::To(anchor.into());
@@ -155,12 +158,42 @@ impl Change<'_> {
         candidates.iter().find(is_near).or(only).cloned()
     }
 
-    fn reworded(&self, candidates: &[Range<usize>]) -> Option<Range<usize>> {
+    /// Whether the line of `candidate` is the old one with a word swapped that says what it is about:
+    /// its only word, a word of the fact's own name, or the name before a version.
+    fn has_other_subject(&self, candidate: &Range<usize>, subject: &str) -> bool {
+        let (old, new) = (
+            neighbours(self.old, &self.place, true),
+            neighbours(self.new, candidate, true),
+        );
+        let (all_old, all_new) = (old.concat(), new.concat());
+        let swapped: Vec<_> = all_old
+            .iter()
+            .zip(&all_new)
+            .filter(|(old, new)| old != new)
+            .collect();
+        let [(was, is)] = swapped[..] else {
+            return false;
+        };
+        let is_general = |word: &str| {
+            word.len() < 4 || ["version", "release", "about", "currently"].contains(&word)
+        };
+        let names_version = token::dots(&self.old[self.place.clone()]) > 1
+            && old[0].first() == Some(was)
+            && !is_general(was);
+        all_old.len() == all_new.len()
+            && crate::text::nearest(was, [is.as_str()]).is_none()
+            && (all_old.len() == 1
+                || names_version
+                || was.len() > 2 && subject.to_lowercase().contains(was))
+    }
+
+    fn reworded(&self, candidates: &[Range<usize>], subject: &str) -> Option<Range<usize>> {
         let (run, shown) = (&self.runs[self.own], &self.old[self.place.clone()]);
         let was_history = token::tells_history(self.old, self.place.start);
         let mut scored: Vec<_> = (candidates.iter())
             .filter(|it| self.run_of(it).is_some_and(|run| run.changed))
             .filter(|it| was_history || !token::tells_history(self.new, it.start))
+            .filter(|it| !self.has_other_subject(it, subject))
             .map(|it| (likeness(self.old, &self.place, self.new, it), it))
             .collect();
         scored.sort_by(|one, two| two.0.total_cmp(&one.0));

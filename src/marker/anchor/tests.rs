@@ -118,6 +118,22 @@ fn a_figure_is_followed_only_where_that_is_no_guess() {
             "Install widget «1.4.0» today.\n",
             "Since 1.4.0 there is no need to.\n",
         ),
+        (
+            "The read timeout is «30» s.\n",
+            "The write timeout is 30 s.\n",
+        ),
+        (
+            "The read timeout is «30» s.\n",
+            "Our read timeout is «30» s.\n",
+        ),
+        (
+            "Then install widget «1.4.0» today.\n",
+            "Then install gizmo 1.4.0 today.\n",
+        ),
+        (
+            "| size | «30» |\n| write | 30 |\n",
+            "| idle | 30 |\n| write | 30 |\n",
+        ),
         ("It retries «5» times.\n", "There are 5 backends.\n"),
         ("widget = \"«1.4.0»\"\n", "gizmo = \"1.4.0\"\n"),
         (
@@ -126,8 +142,14 @@ fn a_figure_is_followed_only_where_that_is_no_guess() {
         ),
     ] {
         let ((text, place), changed) = (plain(old), new.replace(['«', '»'], ""));
-        let followed =
-            anchor("a.md", old).follow(&text, place, "a.md", &changed, &[Figure::new("1.5.0")]);
+        let followed = anchor("a.md", old).follow(
+            &text,
+            place,
+            "a.md",
+            &changed,
+            &[Figure::new("1.5.0")],
+            "read-timeout",
+        );
         match followed {
             Followed::To(it) if new.contains('«') => {
                 assert_eq!(it.find("a.md", &changed), [plain(new).1])
@@ -142,7 +164,7 @@ fn a_figure_is_followed_only_where_that_is_no_guess() {
     let (text, place) = plain("A\n\nUse «1.4.0» now.\n\nB 1.4.0\n");
     let anchor = Anchor::at("a.md", &text, place.clone(), SpanOptions::default()).unwrap();
     assert_eq!(
-        anchor.follow(&text, place, "a.md", "A\n\nB 1.4.0\n", &[]),
+        anchor.follow(&text, place, "a.md", "A\n\nB 1.4.0\n", &[], ""),
         Followed::Deleted
     );
 }

@@ -43,7 +43,7 @@ libfuzzer_sys::fuzz_target!(|input: (u8, u8, &str)| {
         assert!(names(&cited.text).contains(&"y".into()) || !cited.anchors.is_empty());
         for anchor in &cited.anchors {
             for place in anchor.find(path, &cited.text) {
-                anchor.follow(&cited.text, place, path, &mended, &[value]);
+                anchor.follow(&cited.text, place, path, &mended, &[value], "y");
             }
         }
     }
