@@ -6,8 +6,10 @@ use foldhash::HashSet;
 use serde::{Deserialize, Serialize};
 
 use super::Source;
+use crate::command::Command;
 use crate::repo::{Node, Oid, Repo, locked};
-use crate::{Result, Str, parallel};
+use crate::text::{quoted, visible};
+use crate::{Error, Result, Str, parallel};
 
 pub const LOCAL: &str = "refs/notes/facts";
 pub(super) const WHOLE: &str = "Fact-Ledger-Whole: ";
@@ -45,6 +47,9 @@ impl Tips {
             if name == LOCAL {
                 tips.local = Some(id);
             } else if name.ends_with("/facts") && name.starts_with("refs/notes/remotes/") {
+                if !repo.is_commit(id)? {
+                    return Err(not_a_ledger(&name));
+                }
                 tips.tracking.push(id);
                 let replaced = repo.replaced_tips(&name)?.into_iter();
                 tips.replaced.extend(replaced.map(|id| (name.clone(), id)));
@@ -69,6 +74,19 @@ impl Tips {
         let replaced = self.replaced.iter().map(|(_, id)| id);
         self.tracking.iter().chain(replaced).copied().collect()
     }
+}
+
+fn not_a_ledger(tracking: &str) -> Error {
+    let remote = &tracking["refs/notes/remotes/".len()..];
+    let remote = quoted(remote.strip_suffix("/facts").unwrap_or(remote));
+    let remote = visible(&remote);
+    Error::new(format!(
+        "the ledger on {remote} was replaced by something that is no commit"
+    ))
+    .with_help(format!(
+        "put it back from a clone that has it: git push --force --no-verify {remote} {LOCAL}"
+    ))
+    .suggest("once someone has", Command::Sync)
 }
 
 pub fn forget_forks(repo: &Repo) -> Result<()> {

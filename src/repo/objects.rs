@@ -115,6 +115,14 @@ impl Repo {
         })
     }
 
+    /// A ref outside `refs/heads/` may name any kind of object.
+    pub fn is_commit(&self, id: Oid) -> Result<bool> {
+        self.present(id, || {
+            let header = self.gix().objects.try_header(&id.0)?;
+            Ok(header.map(|header| header.kind == Kind::Commit))
+        })
+    }
+
     fn present<T>(&self, id: Oid, find: impl Fn() -> gix::Result<Option<T>>) -> Result<T> {
         let find = || find().context(|| format!("cannot read object {id}"));
         if let Some(found) = find()? {

@@ -36,15 +36,18 @@ pub fn fetch(repo: &Repo, peer: &Peer) -> Result<()> {
 
 /// `explain` makes the error for a peer that cannot be fetched from.
 fn fetch_or(repo: &Repo, peer: &Peer, explain: impl Fn(&FailedTransfer) -> Error) -> Result<()> {
-    let gaps = gaps(repo)?;
-    if !gaps.objects {
+    let prepared = gaps(repo).and_then(|gaps| {
         // If the remote was rewound, what `git pull` brought earlier is about to be overwritten.
-        match absorb(repo) {
-            // A line of a newer format: this fetch may bring its redaction, and if not it is refused below.
-            Err(error) if error.kind() == ErrorKind::Invalid => {}
-            other => drop(other?),
+        if !gaps.objects {
+            absorb(repo)?;
         }
-    }
+        Ok(gaps)
+    });
+    let gaps = match prepared {
+        // What was pulled is refused. This fetch may bring the fix, and if not it is refused below.
+        Err(error) if error.kind() == ErrorKind::Invalid => Gaps::default(),
+        other => other?,
+    };
     let refspec = [format!("+{}*:{}*", notes::LOCAL, peer.tracking)];
     for attempt in 0.. {
         let before = repo.reference(&peer.tracking)?;

@@ -169,3 +169,46 @@ fn a_retirement_counts_once_its_passage_is_gone() {
     work.switch("main");
     assert_eq!(work.value("rate"), "0.04");
 }
+
+#[test]
+fn a_citation_without_a_marker_is_renewed_and_cannot_be_turned_to_another_place() {
+    let (_, work, fork) = forked();
+    work.commit(&[
+        ("modes.json", r#"["b", "a"]"#),
+        (
+            "page.md",
+            "Run `buy --rate 0.04` now.\n\nOr pay 0.01 later.\n",
+        ),
+    ]);
+    work.fact("add modes --source modes.json --key '[]'").ok();
+    work.fact("cite rate page.md").ok();
+    work.sh("git push -q; git-fact sync").ok();
+    fork.sh("git pull -q origin main; git-fact sync --no-push")
+        .ok();
+    let ledger = fork.ledger();
+    fork.commit(&[
+        ("config.json", &config("0.01", "a")),
+        ("modes.json", r#"["c", "b", "a"]"#),
+    ]);
+    fork.fact("refresh").ok();
+    review(&work, &fork);
+    work.fact("verify --strict").ok().never_says("not counted");
+
+    let mut entry = fork.fact("log rate --json").json()[0].clone();
+    entry
+        .as_object_mut()
+        .unwrap()
+        .retain(|name, _| name != "v" && name != "entry");
+    (entry["anchors"][0]["before"], entry["anchors"][0]["after"]) =
+        ("Or pay ".into(), " later".into());
+    fork.sh(&format!(
+        "git checkout -q HEAD~ page.md; git update-ref refs/notes/facts {ledger}"
+    ))
+    .ok();
+    fork.scribble(&sealed(2, &entry.to_string()[1..]));
+    review(&work, &fork);
+    work.fact("verify rate")
+        .exits(1)
+        .says("not counted")
+        .says("page.md");
+}

@@ -152,6 +152,22 @@ fn a_notes_tree_that_repeats_itself_is_read_once() {
 }
 
 #[test]
+fn a_ledger_that_is_no_commit_is_refused_with_the_command_that_puts_it_back() {
+    let (origin, work) = team();
+    let other = origin.synced("other", &[]);
+    origin.git(&["update-ref", "refs/notes/facts", "HEAD:README.md"]);
+    let fix = "git push --force --no-verify origin refs/notes/facts";
+    other.refuses("sync", fix);
+    work.git(&["pull", "-q"]);
+    work.refuses("verify", fix);
+    work.sh(fix).ok();
+    for clone in [work, other] {
+        clone.fact("sync").ok();
+        assert_eq!(clone.statuses(), ["rate fresh"]);
+    }
+}
+
+#[test]
 fn a_commit_that_only_claims_to_be_whole_loses_nothing() {
     let (origin, work) = team();
     origin

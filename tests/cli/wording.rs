@@ -130,7 +130,12 @@ fn problems() {
             on: git_fact::repo::Oid::parse("1".repeat(40)).unwrap(),
             reason: "it is not JSON".into(),
         },
+        Problem::PolicyUnreadable {
+            by: "Bo".into(),
+            why: Error::new("line 1: the rule has no name"),
+        },
         Problem::Superseded([counted("4"), counted("5")].into()),
+        Problem::Unadopted(git_fact::verify::Rule::SourceMoved),
     ];
     let finding = |problem| Finding {
         path: Some("a.md".into()),
