@@ -82,6 +82,7 @@ pub enum Command {
         fact: Str,
     },
     Scan,
+    ScanFix,
     Show {
         fact: Str,
     },

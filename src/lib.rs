@@ -7,6 +7,7 @@ pub mod command;
 pub mod diff;
 pub mod digest;
 pub mod doctor;
+pub mod drift;
 pub mod error;
 pub mod expr;
 pub mod filetype;

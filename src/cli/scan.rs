@@ -1,18 +1,28 @@
 use git_fact::Result;
-use git_fact::query::scan::{Confidence, Lead, Options, Scan, scan};
-use git_fact::record;
+use git_fact::command::Command;
+use git_fact::drift::propose::{Confidence, Lead, Options};
+use git_fact::query::scan::{Scan, scan};
+use git_fact::repo::Revision;
 use git_fact::text::{brief, counted, visible};
 use git_fact::workspace::Purpose;
+use git_fact::{record, report};
 
 use super::output::{BAD, FAINT, STRONG};
 use super::{Exit, output, written};
 
-/// Find figures in documents that no marker guards
+/// Find what is stale in the documents, with no set-up
 ///
-/// Lists unmarked copies of facts' current and former values, and proposes facts for the versions,
-/// defaults, ports and limits that documents quote, as commands to paste. It needs no ledger.
+/// Lists the links, names, values, samples and lists that history shows were true and no longer are.
+/// Then it lists unmarked copies of facts, and proposes facts for the versions, defaults and limits
+/// that documents quote, as commands to paste. It needs no ledger.
 #[derive(clap::Args)]
 pub struct Args {
+    /// Look at this commit [default: the work tree]
+    #[arg(long, conflicts_with_all = ["fix", "write"])]
+    rev: Option<String>,
+    /// Make the corrections that are certain, such as a link to a file that git saw move
+    #[arg(long)]
+    fix: bool,
     /// Mark the copies of facts' current values
     #[arg(long)]
     write: bool,
@@ -30,31 +40,71 @@ const QUOTES_SHOWN: usize = 8;
 pub fn run(args: Args) -> Result<Exit> {
     let workspace = super::workspace(Purpose::Advice)?;
     let repo = &workspace.repo;
+    let revision = match &args.rev {
+        Some(rev) => Revision::Commit(repo.resolve(rev)?),
+        None => repo.current(),
+    };
     let options = Options {
         limit: args.limit,
         write: args.write,
     };
-    let mut found = scan(workspace, &options)?;
+    let show = |done| {
+        if args.json {
+            Ok(())
+        } else {
+            written::print(&done)
+        }
+    };
+    let mut found = scan(workspace, revision, &options)?;
+    if args.fix && !found.fixable().is_empty() {
+        show(record::fix(repo, &found.fixable())?)?;
+        found = scan(workspace, revision, &options)?;
+    }
     if args.write {
-        let done = record::cite_each(repo, &found.citations())?;
-        found
+        show(record::cite_each(repo, &found.citations())?)?;
+        let marked = found
+            .leads
             .copies
             .iter_mut()
-            .filter(|lead| lead.is_citable())
-            .for_each(|lead| lead.commands.clear());
-        if !args.json {
-            written::print(&done)?;
-        }
+            .filter(|lead| lead.is_citable());
+        marked.for_each(|lead| lead.commands.clear());
     }
+    found.notices.iter().for_each(output::note);
     if args.json {
         return output::json(&found).map(|()| Exit::Clean);
     }
-    output::print(report(&found, args.write))?;
+    output::print(stale(&found) + &leads(&found, args.write))?;
     Ok(Exit::Clean)
 }
 
+fn stale(found: &Scan) -> String {
+    if found.stale.is_empty() {
+        return String::new();
+    }
+    let mut text = format!("{STRONG}## Stale{STRONG:#}\n\n");
+    for (finding, stale) in found.stale.iter().filter_map(|it| Some((it, it.stale()?))) {
+        let fix = stale
+            .replacement
+            .as_ref()
+            .map(|_| format!("; {}", report::unbound::advice(stale)));
+        text += &format!(
+            "# {} {BAD}{}:{}{BAD:#} {stale}{}\n#   {FAINT}{}{FAINT:#}\n",
+            finding.rule().code(),
+            visible(&stale.path),
+            stale.line,
+            fix.unwrap_or_default(),
+            visible(&stale.excerpt),
+        );
+    }
+    if !found.fixable().is_empty() {
+        text += &format!("{}\n", Command::ScanFix);
+    }
+    text + "\n"
+}
+
 /// All but the commands is a shell comment, so that the report is also a script.
-fn report(found: &Scan, written: bool) -> String {
+fn leads(scan: &Scan, written: bool) -> String {
+    let found = &scan.leads;
     let is_left = |lead: &&Lead| !written || lead.quotes.iter().any(|quote| !quote.citable);
     let sections: [(&str, Vec<&Lead>); 3] = [
         ("Former values of facts", found.former.iter().collect()),
@@ -69,11 +119,16 @@ fn report(found: &Scan, written: bool) -> String {
         text += &format!("{STRONG}## {title}{STRONG:#}\n\n");
         text.extend(leads.iter().map(|lead| self::lead(lead)));
     }
-    let quotes = |leads: &[Lead], outdated: bool| {
-        let quotes = leads.iter().flat_map(|lead| &lead.quotes);
-        quotes.filter(|quote| quote.outdated == outdated).count()
+    let former = found.former.iter().flat_map(|lead| &lead.quotes);
+    let is_listed = |path: &str, line| {
+        scan.stale
+            .iter()
+            .any(|it| it.path.as_deref() == Some(path) && it.line == Some(line))
     };
-    let outdated = quotes(&found.former, true) + quotes(&found.proposals, true);
+    let outdated = scan.stale.len()
+        + former
+            .filter(|quote| !is_listed(&quote.path, quote.line))
+            .count();
     let marked = found.copies.iter().flat_map(|lead| &lead.quotes);
     let marked = marked.filter(|quote| written && quote.citable).count();
     text += &format!(
@@ -84,7 +139,12 @@ fn report(found: &Scan, written: bool) -> String {
         } else {
             String::new()
         },
-        quotes(&found.copies, false) - marked,
+        found
+            .copies
+            .iter()
+            .map(|lead| lead.quotes.len())
+            .sum::<usize>()
+            - marked,
         counted(found.proposals.len(), "fact"),
         if found.more > 0 {
             format!(" (and {} past --limit)", found.more)

@@ -5,7 +5,7 @@ use git_fact::error::Context;
 use git_fact::repo::Revision;
 use git_fact::report::{github, gitlab, markdown, sarif, short, text};
 use git_fact::text::{counted, visible};
-use git_fact::workspace::Purpose;
+use git_fact::workspace::{self, Purpose, Workspace};
 use git_fact::{Result, query, verify};
 
 use super::flags::Where;
@@ -21,7 +21,7 @@ pub struct Args {
     names: Vec<String>,
     #[command(flatten)]
     place: Where,
-    /// Fail only on what was introduced since the merge base with REV
+    /// Fail only on what was introduced since the merge base with REV, and check unmarked text too
     #[arg(long, value_name = "REV")]
     base: Option<String>,
     /// Fail on warnings too
@@ -54,15 +54,26 @@ enum Format {
 }
 
 pub fn run(args: Args) -> Result<Exit> {
-    let workspace = super::workspace(Purpose::Verdict)?;
+    // What a change leaves behind in unbound text needs no ledger.
+    let is_unfetched = args.base.is_some() && workspace::is_unfetched(super::repo()?)?;
+    let workspace = match is_unfetched {
+        true => Box::leak(Workspace::open(super::repo()?, Purpose::Advice)?.into()),
+        false => super::workspace(Purpose::Verdict)?,
+    };
     let repo = &workspace.repo;
     let mut request = args.place.request(repo, Revision::Head, args.names)?;
-    request.bases.extend(
-        args.base
-            .map(|base| repo.base_of(request.revision, &base))
-            .transpose()?,
-    );
-    let report = Box::leak(Box::new(verify::verify(workspace, &request)?));
+    let base = args.base.map(|base| repo.base_of(request.revision, &base));
+    let mut report = base.transpose().and_then(|base| {
+        request.bases.extend(base);
+        verify::verify(workspace, &request)
+    });
+    if is_unfetched {
+        let found = report.ok().map(verify::Report::without_the_ledger);
+        report = found
+            .filter(|it| !it.findings.is_empty())
+            .ok_or_else(workspace::unfetched);
+    }
+    let report = Box::leak(Box::new(report?));
     report.notices.iter().for_each(output::note);
     match if args.json { Format::Json } else { args.format } {
         Format::Json => output::json(report)?,
@@ -99,6 +110,9 @@ pub fn run(args: Args) -> Result<Exit> {
             }
             output::line(summary)?;
         }
+    }
+    if is_unfetched {
+        return Err(workspace::unfetched());
     }
     Ok(Exit::failing_if(report.fails(args.strict)))
 }

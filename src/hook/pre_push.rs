@@ -112,9 +112,6 @@ pub fn run(repo: &Repo, push: &Push) -> Result<PushReport> {
     } else {
         repo.clone()
     };
-    if notes::Tips::read(repo)?.trusted().is_empty() {
-        return Ok(outcome);
-    }
     if push.first_only && invocation::of_the_push().is_some_and(|push| push.several) {
         let warning =
             Error::new("pre-commit passes on one ref of a push, so the others were not checked");
@@ -196,13 +193,17 @@ fn check(repo: &Repo, push: &Push, published: &Published) -> Result<Vec<(String,
         // The old tip counts even where the push rewrites it, and so is no ancestor.
         let stand_in = old.or_else(|| published.any_tip().filter(|_| bases.is_empty()));
         bases.extend(stand_in.filter(|id| !bases.contains(id)));
-        let report = verify::verify(
+        let mut report = verify::verify(
             workspace,
             &Request {
                 bases,
                 ..Request::new(Revision::Commit(commit))
             },
         )?;
+        // Where nobody keeps a ledger, what looks like a marker is only an example.
+        if notes::Tips::read(repo)?.trusted().is_empty() {
+            report = report.without_the_ledger();
+        }
         if !report.findings.is_empty() || !report.notices.is_empty() {
             reports.push((update.name.clone(), report));
         }

@@ -23,7 +23,7 @@ const FINDING_TAGS: [&str; 8] = [
     "unsure",
     "documents-agree",
 ];
-const LAST_FINDING_CODE: u8 = 15;
+const LAST_FINDING_CODE: u8 = 21;
 
 const OPENINGS: &[&str] = &["pass", "warn", "ask", "block", "trap", "match", "expect"];
 const SUBJECTS: &[&str] = &["call", "method", "finding", "any", "quick"];

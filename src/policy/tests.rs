@@ -94,9 +94,12 @@ fn a_team_relaxes_traps_but_never_credentials() {
 #[test]
 fn findings_have_default_severities_that_a_team_can_change() {
     let policy = Policy::check(TEAM).unwrap();
-    for number in 1..=15 {
+    for number in 1..=21 {
         let verdict = finding(&policy, &format!("FACT-{number:03}"), "a", "a.md", None);
-        assert_eq!(verdict.starts_with("warn"), [5, 13, 15].contains(&number));
+        assert_eq!(
+            verdict.starts_with("warn"),
+            [5, 13, 15, 17, 18, 19, 20, 21].contains(&number)
+        );
         assert!(!verdict.starts_with("pass"));
     }
     for (code, tag) in [

@@ -39,6 +39,7 @@ impl fmt::Display for Command {
         }
         match self {
             Self::Everywhere => write!(f, "pass --everywhere -m WHY"),
+            Self::ScanFix => write!(f, "scan --fix"),
             Self::Add => write!(f, "add NAME --source PATH"),
             Self::AddMint { series } => write!(f, "add --mint {} …", word(series)),
             Self::AddRead {

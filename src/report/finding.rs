@@ -30,6 +30,7 @@ impl Display for Finding {
         let path = visible(self.path.as_deref().unwrap_or_default());
         let recorded = figure(self.recorded.as_deref().unwrap_or_default());
         match &self.problem {
+            Problem::Unbound(stale) => write!(f, "{path} {stale}"),
             Problem::SourceMissing {
                 why,
                 seems_moved_to,
@@ -360,6 +361,7 @@ pub fn remarks(finding: &Finding) -> impl Iterator<Item = String> {
 /// The ways to fix it, as one sentence.
 pub fn help(finding: &Finding) -> String {
     let first = match &finding.problem {
+        Problem::Unbound(stale) => return super::unbound::help(finding, stale),
         Problem::SourceMissing {
             why,
             seems_moved_to: None,

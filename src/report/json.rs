@@ -13,7 +13,7 @@ struct Fields<'a> {
     /// The rule's name, such as `source-moved`.
     name: &'a str,
     severity: Severity,
-    /// Null for a finding about the ledger itself.
+    /// Null where no fact is involved.
     fact: Option<&'a str>,
     /// From the root of the repository. Null where nothing in the repository is at fault.
     path: Option<&'a str>,
@@ -25,6 +25,18 @@ struct Fields<'a> {
     recorded: Option<&'a str>,
     #[serde(skip_serializing_if = "Option::is_none")]
     current: Option<&'a str>,
+    /// For text that no marker guards: the file whose change made it false.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    cause: Option<&'a str>,
+    /// The text at fault, if no marker guards it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    written: Option<&'a str>,
+    /// What to write in its place, where that is certain.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    replacement: Option<&'a str>,
+    /// From `scan`: a commit from before the change.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    true_at: Option<String>,
     /// The markers that repeat a stale value.
     cited_in: &'a [Place],
     /// With `--base`: whether the change brought it about.
@@ -46,7 +58,14 @@ struct Fields<'a> {
 
 impl Serialize for Finding {
     fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
+        let stale = self.stale();
         let fields = Fields {
+            cause: stale.and_then(|it| Some(&*it.cause.as_ref()?.path)),
+            written: stale.map(|it| &*it.written),
+            replacement: stale.and_then(|it| it.replacement.as_deref()),
+            true_at: stale
+                .and_then(|it| it.true_at)
+                .map(|commit| commit.to_string()),
             rule: self.rule().code(),
             name: self.rule().name(),
             severity: self.severity,

@@ -12,6 +12,7 @@ pub mod rules;
 pub mod sarif;
 pub mod short;
 pub mod text;
+pub mod unbound;
 
 use crate::digest::Digest;
 use crate::verify::{Finding, Report, Severity};

@@ -35,6 +35,13 @@ impl fmt::Display for Notice {
                     "a verdict depends on history that this shallow clone lacks: {fetch}"
                 );
             }
+            Self::LittleHistory => {
+                return write!(
+                    f,
+                    "this clone lacks part of its history, and text that went stale there is not found: scan a full clone"
+                );
+            }
+            Self::Skipped(skipped) => return skipped.fmt(f),
             Self::Unread { path, why, more } => (visible(path), why, more),
         };
         let (why, fix) = match why {

@@ -129,5 +129,47 @@ pub fn explain(rule: Rule) -> Explanation {
                 NAME --value NEW`, or, if the old one is right, say so with `--confirm -m WHY`. For a fork's entry, \
                 check the change out and run `git fact sync --adopt URL`.",
         },
+        Rule::TargetGone => Explanation {
+            checks: "With `--base`: the change removes or moves a file, directory, heading or label, and a \
+                document still links to it or names it. Or it moves a document away from its links.",
+            incident: "A guide moves to another folder, and the README's link to it is a 404 for every new \
+                user.",
+            fix: "Correct the link or the path. `git fact scan --fix` does so where git saw the file move.",
+        },
+        Rule::NameGone => Explanation {
+            checks: "With `--base`: the change removes, renames or deprecates a script, target, flag, \
+                subcommand, variable, key, input, dependency or definition that a document still names.",
+            incident: "A script is renamed, and a coding agent's instructions go on telling it to run the old \
+                one.",
+            fix: "Name its successor, or take the passage out. A `fact-ignore` comment excuses a line that \
+                is right as it stands.",
+        },
+        Rule::ValueLeftBehind => Explanation {
+            checks: "With `--base`: the change gives a version, toolchain, default or limit another value, and \
+                a document still has the old one beside its name.",
+            incident: "The manifest asks for a newer compiler, and newcomers install the one that the README \
+                names.",
+            fix: "Correct the value. Where a selector can read it, the finding gives the commands that keep \
+                it current from then on.",
+        },
+        Rule::CopyLeftBehind => Explanation {
+            checks: "With `--base`: the change edits lines or a message, and a document has the old text in a \
+                sample or in pasted output.",
+            incident: "An example is corrected, and the tutorial that was copied from it no longer runs.",
+            fix: "Copy the text again, or include the file in place of a copy.",
+        },
+        Rule::ListLeftBehind => Explanation {
+            checks: "With `--base`: the change adds or removes one of a set of options, inputs, variants or \
+                files, and a list or table that names nearly all of them does not follow.",
+            incident: "An action gains an input that its table of inputs lacks, and nobody finds it.",
+            fix: "Add the item to the list, or take it out.",
+        },
+        Rule::FigureContradicts => Explanation {
+            checks: "With `--base`: new text gives a former value or another figure beside a fact's name, or \
+                puts one new figure that no fact holds into three documents or more.",
+            incident: "A pitch gives a margin from memory, while the ledger has the one that follows from the \
+                prices.",
+            fix: "Correct the figure and cite the fact, or declare a fact with `git fact add`.",
+        },
     }
 }

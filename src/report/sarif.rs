@@ -30,6 +30,7 @@ pub fn render(report: &Report, strict: bool) -> impl Serialize {
                 "executionSuccessful": true,
                 "toolExecutionNotifications": notices.collect::<Vec<_>>(),
             }],
+            "columnKind": "utf16CodeUnits",
             "results": results.collect::<Vec<_>>(),
         }],
     })
@@ -62,6 +63,22 @@ fn result(finding: &Finding, fingerprint: &str, strict: bool) -> Value {
     });
     if let Some(introduced) = finding.introduced {
         result["baselineState"] = if introduced { "new" } else { "unchanged" }.into();
+    }
+    if let Some(stale) = finding.stale()
+        && let Some(text) = &stale.replacement
+    {
+        let start = stale.column as usize + 1;
+        let end = start + stale.written.encode_utf16().count();
+        result["fixes"] = json!([{
+            "description": message(&super::unbound::advice(stale)),
+            "artifactChanges": [{
+                "artifactLocation": location(&stale.path, stale.line)["artifactLocation"],
+                "replacements": [{
+                    "deletedRegion": { "startLine": stale.line, "startColumn": start, "endColumn": end },
+                    "insertedContent": { "text": text },
+                }],
+            }],
+        }]);
     }
     result
 }

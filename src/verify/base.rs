@@ -18,6 +18,7 @@ pub fn compare(
     head: &Verifier,
     base_ledger: &Ledger,
     request: &Request,
+    only: Option<&[crate::Str]>,
 ) -> Result<()> {
     let View {
         repo,
@@ -39,7 +40,7 @@ pub fn compare(
             break;
         }
         let snapshot = repo.snapshot(Revision::Commit(*base))?;
-        let view = View::new(base_ledger, policy, &snapshot, today)?;
+        let view = View::among(base_ledger, policy, &snapshot, today, only)?;
         let verifier = Verifier::new(&view);
         let before = verifier.live(&known)?;
         report.history_cut |= before.iter().any(|fact| fact.history_cut);

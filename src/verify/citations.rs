@@ -147,7 +147,8 @@ fn has_wide_marker(bytes: &[u8]) -> bool {
 }
 
 impl Citations {
-    pub fn scan(snapshot: &Snapshot, ledger: &Ledger) -> Result<Self> {
+    /// Searches every file, or `only` those, and then keeps nothing in the cache.
+    pub fn scan(snapshot: &Snapshot, ledger: &Ledger, only: Option<&[Str]>) -> Result<Self> {
         let attestations = ledger.entries().iter().filter_map(|it| it.attestation());
         let mut registered: Vec<&Str> = attestations
             .flat_map(|it| &it.used_in)
@@ -160,7 +161,7 @@ impl Citations {
         for path in &registered {
             snapshot.require_merged(path)?;
         }
-        let scan_of = snapshot.tree("")?.map(|tree| {
+        let scan_of = snapshot.tree("")?.filter(|_| only.is_none()).map(|tree| {
             let paths = registered.iter().map(|path| path.as_bytes());
             Digest::of_parts(paths.chain([tree.as_bytes()]))
         });
@@ -172,14 +173,15 @@ impl Citations {
                         && names.iter().all(|name| ledger.fact(name).is_none())
                 })
         };
-        let saved: Self = snapshot.repo.cached(CACHE).unwrap_or_default();
+        let saved = only.is_none().then(|| snapshot.repo.cached(CACHE));
+        let saved: Self = saved.flatten().unwrap_or_default();
         if scan_of.is_some()
             && saved.scan_of == scan_of
             && saved.docs.iter().all(|doc| doc.skipped == is_skipped(doc))
         {
             return Ok(saved.with_starts());
         }
-        let (mut docs, is_worth_saving) = search(snapshot, &registered, saved.docs)?;
+        let (mut docs, is_worth_saving) = search(snapshot, &registered, saved.docs, only)?;
         let mut attributes = Attributes::new(snapshot);
         for doc in &mut docs {
             let matters = !doc.markers.is_empty() || doc.unread.is_some();
@@ -279,9 +281,21 @@ impl Citations {
 
 /// The files that are documents, are `registered` or show a sign of a marker, in order of path;
 /// and whether finding them took long enough to save them.
-fn search(snapshot: &Snapshot, registered: &[&Str], saved: Vec<Doc>) -> Result<(Vec<Doc>, bool)> {
+fn search(
+    snapshot: &Snapshot,
+    registered: &[&Str],
+    saved: Vec<Doc>,
+    only: Option<&[Str]>,
+) -> Result<(Vec<Doc>, bool)> {
     let repo = snapshot.repo;
-    let mut files = snapshot.list("", &|path| FileType::of(path).role != Role::Binary)?;
+    let is_text = |path: &str| FileType::of(path).role != Role::Binary;
+    let mut files = Vec::new();
+    for path in only.into_iter().flatten().filter(|path| is_text(path)) {
+        files.extend(snapshot.get(path)?.map(|node| (path.clone(), node)));
+    }
+    if only.is_none() {
+        files = snapshot.list("", &is_text)?;
+    }
     let listed = files.len();
     for path in registered {
         if (files[..listed].binary_search_by(|(listed, _)| listed.cmp(path))).is_err() {
@@ -332,12 +346,13 @@ fn search(snapshot: &Snapshot, registered: &[&Str], saved: Vec<Doc>) -> Result<(
     docs.sort_by(|one, two| one.path.cmp(&two.path));
 
     // In a small repository, reading everything is quicker than saving anything.
-    let is_much = new.len() >= WORTH_SAVING.max(listed / 50);
+    let is_much = only.is_none() && new.len() >= WORTH_SAVING.max(listed / 50);
     if is_much {
         unmarked.sort_unstable();
         repo.cache(UNMARKED_CACHE, &unmarked);
     }
-    let saves_a_walk = snapshot.revision == Revision::Head && listed >= WORTH_SAVING;
+    let saves_a_walk =
+        only.is_none() && snapshot.revision == Revision::Head && listed >= WORTH_SAVING;
     Ok((docs, is_much || saves_a_walk))
 }
 

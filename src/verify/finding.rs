@@ -11,6 +11,7 @@ use super::citations::Citation;
 use super::losses::Fate;
 use crate::command::Command;
 use crate::digest::Digest;
+use crate::drift::Stale;
 use crate::ledger::{BasisKind, Claim, Entry, Source};
 use crate::marker::{Binding, Kind, Verdict as MarkerVerdict};
 use crate::policy::{FindingSubject, Policy, Verdict};
@@ -140,6 +141,8 @@ pub enum Problem {
     Superseded(Box<[Statement; 2]>),
     /// Only a fork's entry keeps this rule from failing.
     Unadopted(Rule),
+    /// Text that no marker guards.
+    Unbound(Box<Stale>),
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -224,6 +227,7 @@ impl Problem {
             Self::SourceRenamed { .. } => Rule::SourceRenamed,
             Self::LedgerDamaged { .. } | Self::PolicyUnreadable { .. } => Rule::LedgerDamaged,
             Self::Superseded(_) | Self::Unadopted(_) => Rule::Superseded,
+            Self::Unbound(stale) => super::unbound::rule(&stale.kind),
         }
     }
 
@@ -316,6 +320,14 @@ impl Finding {
         match &self.problem {
             Problem::SourceMoved { current, .. } => current.as_ref(),
             Problem::Superseded(both) => Some(&both[1].value),
+            _ => None,
+        }
+    }
+
+    /// What `drift` found, if this is about text that no marker guards.
+    pub fn stale(&self) -> Option<&Stale> {
+        match &self.problem {
+            Problem::Unbound(stale) => Some(stale),
             _ => None,
         }
     }

@@ -22,6 +22,7 @@ mod resolve;
 mod rules;
 mod sources;
 mod traces;
+mod unbound;
 
 use std::sync::{Arc, Mutex, OnceLock};
 
@@ -44,6 +45,7 @@ pub use order::inputs_first;
 pub use report::{FactStatus, Looked, Notice, Report, Status, Summary};
 pub use rules::Rule;
 pub use sources::{Reading, files as files_of, too_large};
+pub use unbound::{cited, finding as unbound_finding};
 
 use crate::ledger::{Fact, Ledger, utc_day};
 use crate::policy::Policy;
@@ -95,14 +97,36 @@ pub fn verify(workspace: &Workspace, request: &Request) -> Result<Report> {
 }
 
 fn report_against(workspace: &Workspace, ledger: &Ledger, request: &Request) -> Result<Report> {
-    checking_against(workspace, ledger, request, |verifier| {
-        let mut report = Report::new(verifier, &request.names)?;
-        base::compare(&mut report, verifier, &workspace.ledger, request)?;
-        report
-            .notices
-            .extend(workspace.is_unfetched.then_some(Notice::Unfetched));
-        Ok(report)
-    })
+    let snapshot = workspace.snapshot(request.revision)?;
+    // With no facts a marker can only be unknown, and one in an unchanged file is not the change's
+    // fault. So a project that has bound nothing pays for the change alone.
+    let mut changed = None;
+    if let (Some(base), None) = (request.bases.first(), ledger.facts().next()) {
+        let files =
+            snapshot.changes_since(&workspace.repo.snapshot(Revision::Commit(*base))?, "")?;
+        changed = Some(files.into_iter().map(|file| file.path).collect::<Vec<_>>());
+    }
+    let view = View::among(
+        ledger,
+        workspace.policy()?,
+        &snapshot,
+        request.today,
+        changed.as_deref(),
+    )?;
+    let verifier = Verifier::new(&view);
+    let mut report = Report::new(&verifier, &request.names)?;
+    base::compare(
+        &mut report,
+        &verifier,
+        &workspace.ledger,
+        request,
+        changed.as_deref(),
+    )?;
+    unbound::compare(&mut report, &verifier, request)?;
+    report
+        .notices
+        .extend(workspace.is_unfetched.then_some(Notice::Unfetched));
+    Ok(report)
 }
 
 /// Lends `work` the facts as they stand at the request's revision and date.
@@ -151,6 +175,17 @@ impl<'a> View<'a> {
         snapshot: &'a Snapshot<'a>,
         today: Date,
     ) -> Result<Self> {
+        Self::among(ledger, policy, snapshot, today, None)
+    }
+
+    /// The same, with markers looked for in `only` these files, if any are named.
+    pub fn among(
+        ledger: &'a Ledger,
+        policy: &'a Policy,
+        snapshot: &'a Snapshot<'a>,
+        today: Date,
+        only: Option<&[Str]>,
+    ) -> Result<Self> {
         let repo = snapshot.repo;
         Ok(Self {
             repo,
@@ -158,7 +193,7 @@ impl<'a> View<'a> {
             policy,
             snapshot,
             today,
-            citations: Citations::scan(snapshot, ledger)?,
+            citations: Citations::scan(snapshot, ledger, only)?,
             sources: sources::Sources::new(repo, ledger),
             anchors: anchors::Anchors::new(repo),
             past: past::Past::new(snapshot),

@@ -11,17 +11,13 @@ use crate::digest::Digest;
 use crate::filetype::FileType;
 use crate::ledger::{Claim, Source, Watch};
 use crate::repo::{Node, Oid, Snapshot};
-use crate::select::{FILE_LIMIT, Selector};
-use crate::text::Text;
+use crate::select::Selector;
 use crate::{Result, Str};
-
-/// The most new files that are compared by content with one that is missing.
-const MOST_COMPARED: usize = 200;
 
 /// The files that a change added.
 #[derive(Default)]
 pub struct Added {
-    by_blob: HashMap<Oid, Vec<Str>>,
+    by_blob: HashMap<Oid, Vec<(Str, Node)>>,
     files: Vec<(Str, Node)>,
 }
 
@@ -34,7 +30,7 @@ fn added(view: &View, edge: Edge) -> Result<Arc<Added>> {
                     .by_blob
                     .entry(node.id)
                     .or_default()
-                    .push(change.path.clone());
+                    .push((change.path.clone(), node));
                 added.files.push((change.path.clone(), node));
             }
         }
@@ -186,60 +182,6 @@ fn follow_symbol(inquiry: &Inquiry, source: &Source, origin: Claim) -> Result<Op
 /// The file that `edge` added in place of `old`, which it took away from `path`.
 pub fn new_path(view: &View, edge: Edge, path: &str, old: Node) -> Result<Option<Str>> {
     let added = added(view, edge)?;
-    match added.by_blob.get(&old.id) {
-        Some(copies) => Ok(copies
-            .iter()
-            .max_by_key(|new| shared_ending(new, path))
-            .cloned()),
-        None => most_alike(view.repo, path, old, &added.files),
-    }
-}
-
-fn shared_ending(one: &str, two: &str) -> usize {
-    let pairs = one.bytes().rev().zip(two.bytes().rev());
-    pairs.take_while(|(one, two)| one == two).count()
-}
-
-/// The new file that shares most of its bytes with `old`, if that is at least half, git's own bar.
-fn most_alike(
-    repo: &crate::repo::Repo,
-    path: &str,
-    old: Node,
-    added: &[(Str, Node)],
-) -> Result<Option<Str>> {
-    if !old.is_file() || repo.size(old.id)? > FILE_LIMIT as u64 {
-        return Ok(None);
-    }
-    let mut candidates: Vec<_> = added.iter().filter(|(_, node)| node.is_file()).collect();
-    candidates.sort_by_cached_key(|(new, _)| std::cmp::Reverse(shared_ending(new, path)));
-    candidates.truncate(MOST_COMPARED);
-    repo.want(candidates.iter().map(|(_, node)| node.id))?;
-    let (before, mut best) = (repo.read(old.id)?, None);
-    let before = Text::decode(&before).text;
-    for (new, node) in candidates {
-        let alike = likeness(&before, &Text::decode(&repo.read_document(node.id)?).text);
-        if alike >= 0.5 && best.is_none_or(|(most, _)| alike > most) {
-            best = Some((alike, new));
-        }
-        // Those of the same name come first, and git too takes one that is nearly the same.
-        if alike >= 0.75 && new.rsplit('/').next() == path.rsplit('/').next() {
-            break;
-        }
-    }
-    Ok(best.map(|(_, new)| new.clone()))
-}
-
-fn likeness(before: &str, after: &str) -> f64 {
-    let mut unmatched: HashMap<&str, usize> = HashMap::default();
-    before
-        .lines()
-        .for_each(|line| *unmatched.entry(line).or_default() += 1);
-    let mut shared = 0;
-    for line in after.lines() {
-        if let Some(count @ 1..) = unmatched.get_mut(line) {
-            *count -= 1;
-            shared += line.len() + 1;
-        }
-    }
-    shared as f64 / before.len().max(after.len()).max(1) as f64
+    let candidates = added.by_blob.get(&old.id).unwrap_or(&added.files);
+    Ok(view.repo.most_alike(path, old, candidates)?.cloned())
 }

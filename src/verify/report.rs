@@ -4,6 +4,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::{Change, Checked, Finding, Severity, Unread, Verifier};
+use crate::drift::Skipped;
 use crate::ledger::{BasisKind, Source};
 use crate::repo::{Oid, Revision};
 use crate::{Result, Str};
@@ -41,6 +42,9 @@ pub enum Notice {
     HistoryCut,
     /// The name of each entry of a fork that does not count.
     ForkRefused(Vec<Str>),
+    /// A shallow or partial clone, in which `scan` cannot see what used to be true.
+    LittleHistory,
+    Skipped(Skipped),
     /// A file that may hold markers which were not seen, and how many more the clone lacks besides.
     Unread {
         path: Str,
@@ -205,6 +209,16 @@ impl Report {
         self.notices
             .extend(self.history_cut.then_some(Notice::HistoryCut));
         self
+    }
+
+    /// Drops what rests on the ledger, for a clone that has none or has not fetched it.
+    pub fn without_the_ledger(mut self) -> Self {
+        self.findings.append(&mut self.waived);
+        self.findings.retain(|finding| finding.stale().is_some());
+        self.notices
+            .retain(|notice| matches!(notice, Notice::Skipped(_)));
+        self.history_cut = false;
+        self.finished()
     }
 
     /// Whether the exit code is 1.

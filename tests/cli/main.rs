@@ -47,6 +47,7 @@ mod selectors;
 mod status;
 mod sync;
 mod trust;
+mod unbound;
 mod verify;
 mod weakening;
 mod wording;

@@ -280,3 +280,72 @@ fn a_common_word_or_number_is_no_copy() {
     repo.fact("add slots --source a.json --key slots").ok();
     assert_eq!(quotes(&repo, "copies"), ["dir README.md:5 public"]);
 }
+
+#[test]
+fn a_figure_is_bound_only_to_the_setting_that_it_is_of() {
+    let readme = "- `--batch-size` (default `1000`)\n- `--batch-size-values` (default `1000`)\n\
+                  - `--sync-interval=5m` (default `5s`)\n\nThe default cost per minute is 0.085.\n";
+    let repo = Repo::with(&[
+        (
+            "a.go",
+            "package x\nvar defaults = Config{\n\tBatchSize: 1000,\n\tBatchSizeValues: 1000,\n\tSyncInterval: 5 * time.Second,\n}\n",
+        ),
+        (
+            "p.json",
+            r#"{"twilio": {"cost_per_minute": 0.085}, "plivo": {"cost_per_minute": 0.021}}"#,
+        ),
+        ("README.md", readme),
+        ("logs/2026-09-01.md", readme),
+        ("generated.md", &format!("<!-- Do not edit. -->\n{readme}")),
+    ]);
+    let found = quotes(&repo, "proposals");
+    assert_eq!(
+        found[..2],
+        [
+            "batch-size README.md:1 1000",
+            "batch-size-values README.md:2 1000"
+        ]
+    );
+    assert!(
+        found[2..]
+            .iter()
+            .all(|quote| quote.starts_with("sync-interval README.md:3")),
+        "{found:?}"
+    );
+    repo.sh(&repo.fact("scan").ok().stdout).ok();
+    assert!(
+        repo.read("README.md")
+            .contains("\n- `--sync-interval=5m` (default")
+    );
+}
+
+#[test]
+fn the_source_is_the_one_that_the_document_has_followed() {
+    let (code, said) = (
+        |value| format!("DEFAULT_TIMEOUT = {value}\n"),
+        |value| format!("The default timeout is {value}.\n"),
+    );
+    let repo = Repo::with(&[
+        ("a.py", &code(45)),
+        ("b.py", &code(30)),
+        ("README.md", &said(30)),
+    ]);
+    repo.commit(&[("b.py", &code(45)), ("README.md", &said(45))]);
+    repo.fact("scan").says("--source b.py").never_says("a.py");
+
+    // Now a.py is as stale as the document.
+    repo.commit(&[("b.py", &code(60))]);
+    repo.fact("scan")
+        .says("--source b.py")
+        .says("--replace 45")
+        .never_says("a.py");
+}
+
+#[test]
+fn many_copies_are_all_reported() {
+    let repo = Repo::with(&[("k.yml", "newTag: v0.21.0\n")]);
+    (0..20).for_each(|page| repo.write(&format!("d{page}.md"), "Run `image:v0.21.0`.\n"));
+    repo.commit(&[]);
+    repo.fact("add tag --source k.yml --key newTag").ok();
+    repo.fact("scan").says(" 20 unmarked");
+}

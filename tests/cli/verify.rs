@@ -428,14 +428,14 @@ fn users_text_cannot_drive_the_terminal() {
 #[test]
 fn every_rule_is_explained() {
     let repo = World::new().home();
-    assert_eq!(repo.fact("explain").ok().stdout.lines().count(), 15);
+    assert_eq!(repo.fact("explain").ok().stdout.lines().count(), 21);
     for word in ["FACT-002", "fact-002", "2", "source-moved"] {
         repo.fact(&format!("explain {word}"))
             .ok()
             .says("FACT-002 source-moved")
             .says("git fact refresh");
     }
-    repo.fact("explain FACT-016").exits(2);
+    repo.fact("explain FACT-022").exits(2);
 }
 
 #[test]

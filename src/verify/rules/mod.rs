@@ -30,10 +30,16 @@ pub enum Rule {
     SourceRenamed,
     LedgerDamaged,
     Superseded,
+    TargetGone,
+    NameGone,
+    ValueLeftBehind,
+    CopyLeftBehind,
+    ListLeftBehind,
+    FigureContradicts,
 }
 
 /// In the order of [`Rule`], each with its code, its name, and whether it makes a fact stale.
-const TABLE: [(Rule, &str, &str, bool); 15] = [
+const TABLE: [(Rule, &str, &str, bool); 21] = [
     (Rule::SourceMissing, "FACT-001", "source-missing", true),
     (Rule::SourceMoved, "FACT-002", "source-moved", true),
     (Rule::Expired, "FACT-003", "expired", true),
@@ -49,6 +55,22 @@ const TABLE: [(Rule, &str, &str, bool); 15] = [
     (Rule::SourceRenamed, "FACT-013", "source-renamed", false),
     (Rule::LedgerDamaged, "FACT-014", "ledger-damaged", false),
     (Rule::Superseded, "FACT-015", "superseded", false),
+    (Rule::TargetGone, "FACT-016", "target-gone", false),
+    (Rule::NameGone, "FACT-017", "name-gone", false),
+    (
+        Rule::ValueLeftBehind,
+        "FACT-018",
+        "value-left-behind",
+        false,
+    ),
+    (Rule::CopyLeftBehind, "FACT-019", "copy-left-behind", false),
+    (Rule::ListLeftBehind, "FACT-020", "list-left-behind", false),
+    (
+        Rule::FigureContradicts,
+        "FACT-021",
+        "figure-contradicts",
+        false,
+    ),
 ];
 
 impl Rule {

@@ -3,23 +3,21 @@
 use compact_str::CompactString;
 use foldhash::HashMap;
 
-use super::claim::{Claim, Kind, is_number, is_telling, is_version};
+use super::claim::{Claim, Kind};
 use super::mention::Mention;
-use super::words::{Name, Word};
+use crate::drift::words::Name;
 
 /// Below this nothing is reported.
 pub const LIKELY: i32 = 60;
 pub const SURE: i32 = 80;
 
-/// A word or a value that is this common picks nothing out, and would make the scan quadratic.
+/// A value that is this common picks nothing out, and would make the scan quadratic.
 const CROWD: usize = 2000;
 
 /// Every document's figures, by value and by the words around them.
 pub struct Mentions {
     pub all: Vec<Mention>,
     by_value: HashMap<CompactString, Vec<usize>>,
-    /// Only figures that are given as a default, limit or version.
-    by_word: HashMap<Word, Vec<usize>>,
     /// What the project calls itself.
     project: Vec<Name>,
 }
@@ -27,7 +25,6 @@ pub struct Mentions {
 impl Mentions {
     pub fn new(all: Vec<Mention>, project: Vec<Name>) -> Self {
         let mut by_value: HashMap<_, Vec<_>> = HashMap::default();
-        let mut by_word: HashMap<_, Vec<_>> = HashMap::default();
         for (at, mention) in all
             .iter()
             .enumerate()
@@ -37,21 +34,10 @@ impl Mentions {
                 .entry(plain(&mention.value).into())
                 .or_default()
                 .push(at);
-            if mention.cues.default
-                || mention.cues.limit
-                || mention.cues.required
-                || is_version(&mention.value)
-            {
-                for word in mention.near.words().iter().chain(mention.title.words()) {
-                    by_word.entry(*word).or_default().push(at);
-                }
-            }
         }
-        by_word.values_mut().for_each(Vec::dedup);
         Self {
             all,
             by_value,
-            by_word,
             project,
         }
     }
@@ -72,55 +58,6 @@ impl Mentions {
         scored.filter(|(_, score)| *score >= LIKELY).collect()
     }
 
-    /// The figures that speak of the claim and give another value: perhaps one that it once had.
-    pub fn contradicting(&self, claim: &Claim) -> Vec<(usize, i32)> {
-        // While a pre-release is worked on, documents rightly give the last release.
-        if claim.kind == Kind::Release && !is_number(&claim.value) {
-            return Vec::new();
-        }
-        let names = if claim.kind == Kind::Release {
-            &self.project[..]
-        } else {
-            std::slice::from_ref(&claim.name)
-        };
-        let rarest = names.iter().filter_map(|name| {
-            let lists = name.words.iter().filter_map(|word| self.by_word.get(word));
-            lists.min_by_key(|list| list.len())
-        });
-        let is_figure = |value: &str| value.starts_with(|c: char| c.is_ascii_digit());
-        let mut found: Vec<_> = (rarest.flatten().take(CROWD))
-            .filter(|at| {
-                let Mention {
-                    value, cues, lead, ..
-                } = &self.all[**at];
-                let is_current = match claim.kind {
-                    Kind::Release | Kind::Version => {
-                        cues.front && cues.pinned && names.iter().any(|name| name.is_whole_in(lead))
-                    }
-                    Kind::Toolchain => cues.front && cues.required,
-                    Kind::Setting => cues.default || cues.limit,
-                };
-                // `1.25` is a fair way to write `1.25.8`.
-                let is_same = claim
-                    .value
-                    .strip_prefix(plain(value))
-                    .is_some_and(|rest| rest.is_empty() || rest.starts_with('.'));
-                is_current
-                    && !cues.example
-                    && !is_same
-                    && plain(value) != plain(&claim.value)
-                    && is_figure(value) == is_figure(&claim.value)
-                    && (is_version(value) || !is_version(&claim.value))
-                    && is_telling(value)
-            })
-            .map(|at| (*at, self.score(claim, *at)))
-            .filter(|(_, score)| *score >= LIKELY + 8)
-            .collect();
-        found.sort_unstable();
-        found.dedup();
-        found
-    }
-
     /// Someone has said that this value matters, so less will do, and a rare one needs no name.
     pub fn score_for_fact(&self, claims: &[Claim], at: usize, is_quoted: bool) -> i32 {
         let value = &*self.all[at].value;
@@ -139,7 +76,8 @@ impl Mentions {
         }
         let is_rare = match value.parse::<u64>() {
             Ok(number) => rarity(value) >= 20 && !number.is_power_of_two(),
-            Err(_) if is_number(value) => rarity(value) >= 20,
+            Err(_) if value.contains(|c: char| c.is_ascii_digit()) => rarity(value) >= 20,
+            // A word that is everywhere is the project's vocabulary, and no copy.
             Err(_) => rarity(value) >= 20 && self.of(value).nth(10).is_none(),
         };
         let needs_name = claims.iter().any(|claim| claim.kind == Kind::Toolchain);
@@ -170,7 +108,7 @@ impl Mentions {
                 44 + rarity
             }
             Kind::Release => {
-                30 + rarity + points(mention.lead.has(super::words::hash("version")), 10)
+                30 + rarity + points(mention.lead.has(crate::drift::words::hash("version")), 10)
             }
             Kind::Toolchain if name.is_whole_in(&mention.lead) => {
                 50 + rarity / 2
@@ -191,6 +129,15 @@ impl Mentions {
             Kind::Setting => {
                 let bags = [&mention.near, &mention.title];
                 let (found, all) = (name.found_in(&bags), name.words.len());
+                // An entry about one option says nothing of another, however alike their names are.
+                let is_about_another = mention.subject.words.len() > 1
+                    && !mention.subject.words.ends_with(&name.words)
+                    && !name.words.ends_with(&mention.subject.words);
+                if is_about_another
+                    || claim.qualifier.found_in(&bags) == 0 && !claim.qualifier.words.is_empty()
+                {
+                    return 0;
+                }
                 let spelled = bags.iter().any(|bag| name.is_spelled_in(bag));
                 let naming = match found {
                     0 => return 0,

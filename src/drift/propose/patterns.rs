@@ -7,7 +7,7 @@ use regex::Regex;
 use super::claim::Kind::{self, Release, Setting, Toolchain};
 
 /// How a file's name ends, the pattern, and what its value is of.
-const FIXED: [(&str, &str, Kind, &str); 19] = [
+const FIXED: [(&str, &str, Kind, &str); 17] = [
     ("go.mod", r"^go ([0-9]+\.[0-9]+)", Toolchain, "go"),
     ("go.mod", r"^go ([0-9.]+)", Toolchain, "go"),
     (".nvmrc", r"^v?([0-9.]+)", Toolchain, "node"),
@@ -34,9 +34,7 @@ const FIXED: [(&str, &str, Kind, &str); 19] = [
         "",
     ),
     ("VERSION", r"^v?([0-9]\S+)", Release, ""),
-    ("version.rb", r#"VERSION = ["']([^"']+)"#, Release, ""),
     ("build.gradle", r#"^version = ["']([^"']+)"#, Release, ""),
-    ("build.gradle.kts", r#"^version = "([^"]+)"#, Release, ""),
     ("build.sbt", r#"version := "([^"]+)"#, Release, ""),
     ("mix.exs", r#"version:? "([^"]+)"#, Release, ""),
     ("Makefile", r"^VERSION *[:?]?= *v?([0-9]\S+)", Release, ""),
@@ -46,7 +44,7 @@ const FIXED: [(&str, &str, Kind, &str); 19] = [
 
 /// Extensions, a word without which the file is not searched, and a pattern in which `NAME`
 /// stands for any name. `UNIT` stands for the rest of the expression, which must stay as it is.
-const NAMED: [(&[&str], &str, &str); 11] = [
+const NAMED: [(&[&str], &str, &str); 10] = [
     (
         &["py"],
         "default=",
@@ -78,16 +76,11 @@ const NAMED: [(&[&str], &str, &str); 11] = [
         r#"\.long\("NAME"\)(?:\s*\.[a-z_]+\(.*\))*?\s*\.default_value\("([^"]+)"#,
     ),
     (
-        &["c", "h", "cc", "cpp", "hpp"],
-        "define",
-        r"^#\s*define\s+NAME\s+([0-9][0-9.]*)[uUlL]*\s*(?:/|$)",
-    ),
-    (
-        &["cs", "kt", "php", "swift", "scala", "dart"],
+        &["swift", "scala", "dart"],
         "",
         r"(?:const|static|val)[a-z ]* NAME(?:: \w+)? = ([0-9][0-9._]*)L?;?$",
     ),
-    (&["rb", "sh"], "", r"^\s*NAME ?= ?([0-9][0-9._]*)$"),
+    (&["sh"], "", r"^\s*NAME ?= ?([0-9][0-9._]*)$"),
     (
         &["js", "ts", "mjs"],
         ".option(",

@@ -8,8 +8,8 @@ use foldhash::HashSet;
 use super::Lead;
 use super::known::Known;
 use super::mention::Mention;
-use super::pages::Page;
 use crate::command::{CiteFlag, Command};
+use crate::drift::page::Page;
 use crate::marker::{self, Citing, Figure, Placement};
 use crate::repo::Repo;
 
@@ -20,29 +20,30 @@ pub fn name(proposals: &mut [Lead], facts: &[Known]) {
         .map(|known| known.fact.name().to_lowercase())
         .collect();
     for lead in proposals {
-        let label = if marker::is_name(&lead.id) {
-            &lead.id
-        } else {
-            "value"
-        };
-        let numbered = (2..).map(|number| format!("{label}-{number}"));
-        let mut names = std::iter::once(label.to_owned()).chain(numbered);
-        lead.id = names
-            .find(|name| taken.insert(name.clone()))
-            .unwrap_or_default();
+        lead.id = free_name(&lead.id, |name| taken.contains(name));
+        taken.insert(lead.id.clone());
     }
+}
+
+/// A name for a fact about `subject`.
+pub fn free_name(subject: &str, is_taken: impl Fn(&str) -> bool) -> String {
+    let label = Some(super::claim::label(subject)).filter(|label| marker::is_name(label));
+    let label = label.unwrap_or_else(|| "value".into());
+    let numbered = (2..).map(|number| format!("{label}-{number}"));
+    let mut names = std::iter::once(label.clone()).chain(numbered);
+    names.find(|name| !is_taken(name)).unwrap_or_default()
 }
 
 pub struct Planner<'a> {
     repo: &'a Repo,
-    pages: &'a [Page],
+    pages: &'a [&'a Page],
     mentions: &'a [Mention],
     /// The pages as the commands so far would leave them.
     edited: BTreeMap<usize, String>,
 }
 
 impl<'a> Planner<'a> {
-    pub fn new(repo: &'a Repo, pages: &'a [Page], mentions: &'a [Mention]) -> Self {
+    pub fn new(repo: &'a Repo, pages: &'a [&'a Page], mentions: &'a [Mention]) -> Self {
         Self {
             repo,
             pages,
@@ -70,7 +71,8 @@ impl<'a> Planner<'a> {
             }
             // Outdated figures go first: a span that wraps a whole block must not hold one.
             for ((page, ..), quotes) in groups {
-                if self.pages[page].is_writable {
+                // `cite` refuses a file that is not UTF-8 or UTF-16.
+                if !self.pages[page].text.contains(char::REPLACEMENT_CHARACTER) {
                     self.plan_page(lead, &mut add, page, &quotes);
                 }
             }
@@ -116,6 +118,18 @@ impl<'a> Planner<'a> {
                     .filter(|cited| all || !cited.placed.is_empty())
                     .map(|cited| (all, cited))
             };
+            // Another figure on the line may be an example that happens to be equal.
+            let own = quotes
+                .iter()
+                .filter(|at| line.is_none_or(|line| line == lead.quotes[**at].line))
+                .count();
+            let original = &self.pages[page].text;
+            let passage = line
+                .and_then(|line| original.lines().nth(line as usize - 1))
+                .unwrap_or(original);
+            if marker::occurrences(passage, &written).len() > own {
+                continue;
+            }
             let Some((all, cited)) = cite(false).or_else(|| cite(true)) else {
                 continue;
             };

@@ -4,10 +4,11 @@ use std::ops::Range;
 use std::sync::LazyLock;
 
 use compact_str::CompactString;
+use foldhash::HashMap;
 use regex::Regex;
 
 use super::mention::FIGURE;
-use super::words::{self, Name};
+use crate::drift::words::{self, Name};
 use crate::select::{Document, Literal, Selector};
 use crate::text::lines_around;
 
@@ -30,6 +31,8 @@ pub struct Claim {
     pub name: Name,
     /// What a fact for it could be called.
     pub label: String,
+    /// What tells it from its namesakes in the same file, such as one provider among several.
+    pub qualifier: Name,
     /// How much the source itself suggests that this is the value that counts.
     pub standing: i32,
 }
@@ -77,10 +80,33 @@ const RELEASE_KEYS: [&str; 9] = [
 /// A file that does not parse has none: scanning is advice, and `add` would say what is wrong.
 pub fn candidates(text: &str, document: &Document) -> Vec<Candidate> {
     let literals = document.literals().unwrap_or_default();
-    literals
-        .iter()
-        .filter_map(|literal| candidate(text, literal))
-        .collect()
+    let mut namesakes: HashMap<&str, Vec<&str>> = HashMap::default();
+    for literal in &literals {
+        namesakes
+            .entry(last_steps(literal).1)
+            .or_default()
+            .push(&literal.value);
+    }
+    let qualified = |literal| {
+        let (mut candidate, (owner, name)) = (candidate(text, literal)?, last_steps(literal));
+        if candidate.claim.kind == Kind::Setting
+            && namesakes[name].iter().any(|value| *value != literal.value)
+        {
+            candidate.claim.qualifier = Name::of(owner);
+        }
+        Some(candidate)
+    };
+    literals.iter().filter_map(qualified).collect()
+}
+
+/// What the literal is in, and its own name.
+fn last_steps(literal: &Literal) -> (&str, &str) {
+    let (Selector::Key(key) | Selector::Symbol(key)) = &literal.selector else {
+        return ("", "");
+    };
+    let mut steps = key.rsplit(['.', '=']);
+    let name = steps.next().unwrap_or_default();
+    (steps.next().unwrap_or_default(), name)
 }
 
 /// A guess at a code file's claims from its lines alone. Parsing code is slow, and only worth
@@ -121,13 +147,14 @@ impl Claim {
             value: normal(value),
             name: Name::of(subject),
             label,
+            qualifier: Name::default(),
             standing: 6 * i32::from(says_default) + 3 * i32::from(is_constant),
         }
     }
 }
 
 /// `DefaultHttp2Timeout` as `http2-timeout`.
-fn label(subject: &str) -> String {
+pub fn label(subject: &str) -> String {
     let (mut label, mut previous) = (String::new(), ' ');
     for (at, c) in subject.char_indices() {
         // `CSRFExpire` is two words, and `IPv4` is one.

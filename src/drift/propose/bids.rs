@@ -1,14 +1,18 @@
 //! Facts and candidates compete for the documents' figures.
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
+use std::collections::btree_map::{BTreeMap, Entry};
 
 use super::claim::{self, Claim, Kind};
 use super::known::Known;
 use super::mention::Mention;
-use super::pages::Page;
-use super::score::{self, LIKELY, Mentions};
+use super::score::{self, LIKELY, Mentions, SURE};
 use super::sources::Found;
+use crate::Result;
+use crate::drift::page::Page;
+
+/// Scores that differ by no more than this say nothing of which source is meant.
+const CLOSE: i32 = 12;
 
 /// Who claims a figure: a fact or a candidate, by position. On equal scores the earlier wins.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -30,9 +34,10 @@ pub struct Bid {
 pub fn settle(
     facts: &[Known],
     found: &[Found],
-    pages: &[Page],
+    pages: &[&Page],
     mentions: &Mentions,
-) -> BTreeMap<Owner, Vec<Bid>> {
+    following: &dyn Fn(&Found, &Page) -> Result<i32>,
+) -> Result<BTreeMap<Owner, Vec<Bid>>> {
     let mut bids = Vec::new();
     for (at, fact) in facts.iter().enumerate().filter(|(_, fact)| fact.is_here) {
         bid_for_fact(at, fact, pages, mentions, &mut bids);
@@ -40,10 +45,40 @@ pub fn settle(
     for (at, found) in found.iter().enumerate() {
         bid_for_candidate(at, found, pages, mentions, &mut bids);
     }
-    winners(bids, &mentions.all)
+    // Where the wording cannot tell two sources apart, history may.
+    bids.sort_by_key(|bid| (bid.mention, Reverse(bid.score)));
+    let mut known = BTreeMap::new();
+    for rivals in bids.chunk_by_mut(|one, two| one.mention == two.mention) {
+        let close = rivals
+            .iter()
+            .take(4)
+            .take_while(|bid| bid.score + CLOSE >= rivals[0].score)
+            .count();
+        for bid in rivals
+            .iter_mut()
+            .take(close)
+            .filter(|bid| close > 1 && !bid.outdated)
+        {
+            let (Owner::Candidate(at), page) = (bid.owner, mentions.all[bid.mention].page) else {
+                continue;
+            };
+            let sign = match known.entry((at, page)) {
+                Entry::Occupied(entry) => *entry.get(),
+                Entry::Vacant(entry) => *entry.insert(following(&found[at], pages[page])?),
+            };
+            bid.score += sign * (CLOSE + 1);
+        }
+    }
+    Ok(winners(bids, &mentions.all))
 }
 
-fn bid_for_fact(at: usize, fact: &Known, pages: &[Page], mentions: &Mentions, bids: &mut Vec<Bid>) {
+fn bid_for_fact(
+    at: usize,
+    fact: &Known,
+    pages: &[&Page],
+    mentions: &Mentions,
+    bids: &mut Vec<Bid>,
+) {
     let mut claims = vec![Claim::new(Kind::Setting, fact.fact.name(), fact.value)];
     let (kind, subject) = claim::classify(fact.key(), fact.value);
     claims.push(Claim::new(kind, subject, fact.value));
@@ -77,31 +112,29 @@ fn bid_for_fact(at: usize, fact: &Known, pages: &[Page], mentions: &Mentions, bi
 fn bid_for_candidate(
     at: usize,
     found: &Found,
-    pages: &[Page],
+    pages: &[&Page],
     mentions: &Mentions,
     bids: &mut Vec<Bid>,
 ) {
     let folder = found.path.rfind('/').map(|end| &found.path[..=end]);
-    // An old value beside the present one is a row in a table of versions.
-    let is_beside_current = |old: &Mention| {
-        let mut current = found.quoting.iter().map(|(at, _)| &mentions.all[*at]);
-        current
-            .any(|new| new.page == old.page && new.line.abs_diff(old.line) <= 5 && !new.cues.pinned)
+    let bid = |mention, score, outdated| Bid {
+        owner: Owner::Candidate(at),
+        mention,
+        score,
+        outdated,
     };
-    for (places, outdated) in [(&found.quoting, false), (&found.contradicting, true)] {
-        for &(mention, score) in places {
-            let figure = &mentions.all[mention];
-            let is_own_page =
-                folder.is_some_and(|folder| pages[figure.page].path.starts_with(folder));
-            if !(outdated && is_beside_current(figure)) {
-                let score = score + 4 * i32::from(is_own_page);
-                bids.push(Bid {
-                    owner: Owner::Candidate(at),
-                    mention,
-                    score,
-                    outdated,
-                });
-            }
+    bids.extend(
+        found
+            .outdated
+            .iter()
+            .map(|mention| bid(*mention, SURE, true)),
+    );
+    for &(mention, score) in &found.quoting {
+        let path = &pages[mentions.all[mention].page].path;
+        let is_own_page = folder.is_some_and(|folder| path.starts_with(folder));
+        // A script's or a subproject's toolchain is not the project's.
+        if is_own_page || folder.is_none() || found.claim.kind != Kind::Toolchain {
+            bids.push(bid(mention, score + 4 * i32::from(is_own_page), false));
         }
     }
 }

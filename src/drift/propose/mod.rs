@@ -1,4 +1,4 @@
-//! `scan`: figures in documents that no marker guards, and the facts that they rest on.
+//! Figures in documents that no marker guards, and the facts that they could rest on.
 //!
 //! Every figure in the documents is indexed once. Facts, and values read from the project's
 //! settings and code, then compete for the figures, and each figure goes to its best claim.
@@ -6,45 +6,43 @@
 mod bids;
 mod claim;
 mod commands;
-mod files;
 mod history;
 mod known;
 mod mention;
-mod pages;
 mod patterns;
 mod score;
 mod sources;
-mod words;
 
 use std::cmp::Reverse;
 
 use foldhash::HashSet;
 use serde::Serialize;
 
+use super::page::Page;
+use super::present::Present;
+use super::scope::{self, Purpose};
+use super::stale::Stale;
+use super::words::Name;
 use crate::command::Command;
-use crate::marker::Placement;
-use crate::record::Cite;
-use crate::repo::Snapshot;
+use crate::repo::Commit;
 use crate::select::Selector;
-use crate::verify::{self, Request};
-use crate::workspace::Workspace;
 use crate::{Result, Str};
 use bids::{Bid, Owner};
 use claim::Kind;
 use commands::Planner;
-use known::Known;
-use pages::Page;
+pub use commands::free_name;
+pub use known::Known;
 use score::{Mentions, SURE};
 
 pub struct Options {
     /// The most proposals to make.
     pub limit: usize,
-    /// Whether the caller will make [`Scan::citations`], which moves the lines that commands name.
+    /// Whether the caller will mark the copies, which moves the lines that commands name.
     pub write: bool,
 }
 
 #[derive(Debug, Default, Serialize)]
-pub struct Scan {
+pub struct Leads {
     /// Unmarked values that a fact no longer has.
     pub former: Vec<Lead>,
     /// Unmarked copies of a fact's value.
@@ -71,7 +69,7 @@ pub struct Lead {
     score: i32,
     /// What the commands cite.
     #[serde(skip)]
-    places: Vec<(Str, Option<u32>, bool)>,
+    pub places: Vec<(Str, Option<u32>, bool)>,
 }
 
 #[derive(Debug, Serialize)]
@@ -108,57 +106,48 @@ fn as_flags<S: serde::Serializer>(selector: &Selector, out: S) -> Result<S::Ok, 
     out.collect_str(selector)
 }
 
-impl Scan {
-    /// What marks the copies of current values.
-    pub fn citations(&self) -> Vec<(&str, Vec<Cite>)> {
-        let cite = |(doc, line, all): &(Str, Option<u32>, bool)| Cite {
-            doc: doc.clone(),
-            placement: Placement {
-                line: *line,
-                all: *all,
-                ..Placement::default()
-            },
-        };
-        let leads = self.copies.iter().filter(|lead| lead.is_citable());
-        leads
-            .map(|lead| (&*lead.id, lead.places.iter().map(cite).collect()))
-            .collect()
-    }
-}
-
 impl Lead {
     pub fn is_citable(&self) -> bool {
         !self.places.is_empty()
     }
 }
 
-/// Scans the work tree's tracked files, or `HEAD` where there is no work tree.
-pub fn scan(workspace: &Workspace, options: &Options) -> Result<Scan> {
-    verify::checking(
-        workspace,
-        &Request::new(workspace.repo.current()),
-        |verifier| search(verifier.view.snapshot, &Known::all(verifier)?, options),
-    )
-}
-
-fn search(snapshot: &Snapshot, facts: &[Known], options: &Options) -> Result<Scan> {
-    let (pages, figures) = pages::read(snapshot, facts)?;
-    if figures.is_empty() {
-        return Ok(Scan {
-            documents: pages.len(),
-            ..Scan::default()
-        });
-    }
-    let mentions = Mentions::new(figures, sources::project_names(snapshot)?);
-    let mut found = sources::read(snapshot, &mentions)?;
-    sources::drop_known(&mut found, facts);
-    history::keep_former(snapshot, &mentions, &mut found)?;
-
-    let mut scan = Scan {
+/// `stale` is what the audit found, and `bases` are the commits that it compared with.
+pub(super) fn search(
+    now: &Present,
+    facts: &[Known],
+    cited: &super::Cited,
+    stale: &[Stale],
+    bases: &[Commit],
+    options: &Options,
+) -> Result<Leads> {
+    let others = now.read_pages(Purpose::OtherDocument)?;
+    let mut pages: Vec<&Page> = now.pages()?.iter().chain(&others).collect();
+    let mut scan = Leads {
         documents: pages.len(),
-        ..Scan::default()
+        ..Leads::default()
     };
-    for (owner, bids) in bids::settle(facts, &found, &pages, &mentions) {
+    // A marker in a generated page would not outlive the next run of its generator.
+    pages.retain(|page| !scope::is_generated(&page.text));
+    let mut figures = mention::find_all(&pages, facts)?;
+    figures.retain(|figure| !cited.covers(&pages[figure.page].path, &figure.span));
+    if figures.is_empty() {
+        return Ok(scan);
+    }
+    let mentions = Mentions::new(
+        figures,
+        now.project()?
+            .names
+            .iter()
+            .map(|name| Name::of(name))
+            .collect(),
+    );
+    let outdated = sources::Outdated::new(stale, &pages, &mentions.all);
+    let mut found = sources::read(now, &mentions, &outdated)?;
+    sources::drop_known(&mut found, facts);
+    let following =
+        |found: &sources::Found, page: &Page| history::following(now, bases, found, page);
+    for (owner, bids) in bids::settle(facts, &found, &pages, &mentions, &following)? {
         let (list, id, value, origin) = match owner {
             Owner::Copy(at) | Owner::Former(at) => {
                 let list = if owner == Owner::Copy(at) {
@@ -199,7 +188,7 @@ fn search(snapshot: &Snapshot, facts: &[Known], options: &Options) -> Result<Sca
                 .collect(),
             commands: Vec::from_iter(refresh),
             places: Vec::new(),
-            score: best + 2 * bids.len().min(6) as i32 + 8 * i32::from(outdated)
+            score: best + 2 * bids.len().min(6) as i32 + 40 * i32::from(outdated)
                 - 12 * i32::from(is_dependency),
         });
     }
@@ -216,7 +205,7 @@ fn search(snapshot: &Snapshot, facts: &[Known], options: &Options) -> Result<Sca
     commands::name(&mut scan.proposals, facts);
 
     // In the order in which the documents will be edited.
-    let mut planner = Planner::new(snapshot.repo, &pages, &mentions.all);
+    let mut planner = Planner::new(now.snapshot.repo, &pages, &mentions.all);
     if options.write {
         planner.plan(&mut scan.copies);
     }
@@ -228,7 +217,7 @@ fn search(snapshot: &Snapshot, facts: &[Known], options: &Options) -> Result<Sca
     Ok(scan)
 }
 
-fn quote(bid: &Bid, pages: &[Page], mentions: &Mentions) -> Quote {
+fn quote(bid: &Bid, pages: &[&Page], mentions: &Mentions) -> Quote {
     let mention = &mentions.all[bid.mention];
     let page = &pages[mention.page];
     Quote {
@@ -236,7 +225,7 @@ fn quote(bid: &Bid, pages: &[Page], mentions: &Mentions) -> Quote {
         line: mention.line,
         text: page.text[mention.span.clone()].to_owned(),
         outdated: bid.outdated,
-        excerpt: mention::excerpt(&page.text, mention.span.clone()),
+        excerpt: page.excerpt(&mention.span),
         citable: false,
         mention: bid.mention,
     }

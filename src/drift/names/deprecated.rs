@@ -1,0 +1,218 @@
+//! Names that a new message calls deprecated, as in "`tool old` is deprecated".
+
+use super::mentions::{self, is_code};
+use super::{Lost, declared};
+use crate::Result;
+use crate::drift::change::{Change, Edit};
+use crate::drift::page::Page;
+use crate::drift::stale::{Cause, Fate, Noun, Stale};
+use crate::drift::{tokens, words};
+
+pub fn check(change: &Change, edit: &Edit, found: &mut Vec<Stale>) -> Result<()> {
+    let lines = edit
+        .added()
+        .filter(|(_, line)| line.contains("eprecated") || line.contains("DEPRECATED"));
+    for (index, line) in lines {
+        flags(change, edit, index, found)?;
+        let strings = tokens::of(line, edit.kind())
+            .into_iter()
+            .filter(|it| matches!(it, tokens::Token::Quoted(_)));
+        let Some(written) = strings
+            .into_iter()
+            .find_map(|message| subject(message.text()))
+        else {
+            continue;
+        };
+        let was_deprecated = |edit: &Edit| {
+            edit.old
+                .text
+                .lines()
+                .any(|line| line.contains("eprecated") && line.contains(written))
+        };
+        if change.sources().any(was_deprecated) {
+            continue;
+        }
+        let (name, is_call) = written
+            .strip_suffix("()")
+            .map_or((written, false), |name| (name, true));
+        let mut places = mentions::matching(change, name, |page, span| {
+            is_code(page, span)
+                && (!is_call || page.text[span.end..].starts_with('('))
+                && !mentions::is_own_of_sample(page, span)
+        })?;
+        places.retain(|(page, _)| !is_acknowledged(page, name));
+        super::report(
+            written,
+            Noun::Other,
+            Fate::Deprecated,
+            Cause::line(&edit.path, index),
+            places,
+            found,
+        );
+    }
+    Ok(())
+}
+
+/// A flag whose declaration, or help text, now calls it deprecated.
+fn flags(change: &Change, edit: &Edit, index: usize, found: &mut Vec<Stale>) -> Result<()> {
+    let (lines, line) = (&edit.new, edit.new.get(index));
+    let flag_at = |at| {
+        declared::on_line(&edit.path, lines, at)
+            .into_iter()
+            .find(|it| it.1 == Noun::Flag)
+            .map(|it| it.0)
+    };
+    let opens_help = ["\"", "'", "/// ", "(", "["]
+        .iter()
+        .any(|sign| line.to_lowercase().contains(&format!("{sign}deprecated")));
+    if !opens_help
+        && !line.contains("MarkDeprecated")
+        && !line
+            .replace(' ', "")
+            .to_lowercase()
+            .contains("deprecated=true")
+    {
+        return Ok(());
+    }
+    // A doc comment stands before its field, and an argument after the start of its call.
+    let around = match line.trim_start().starts_with("///") {
+        true => {
+            index
+                ..(index..index + 12)
+                    .find(|at| !lines.get(*at).trim_start().starts_with(['/', '#']))
+                    .map_or(index, |at| at + 1)
+        }
+        false => {
+            lines
+                .parents(index)
+                .next()
+                .filter(|at| index - at < 12 && lines.get(*at).ends_with('('))
+                .unwrap_or(index)..index + 1
+        }
+    };
+    let Some(flag) = around.rev().find_map(flag_at) else {
+        return Ok(());
+    };
+    let bare = flag.trim_start_matches('-');
+    let mut old = (0..edit.old.len())
+        .filter(|at| words::folded(edit.old.get(*at)).contains(&*words::folded(bare)));
+    if old.any(|at| words::has(edit.old.span(at.saturating_sub(3)..at + 4), "deprecated")) {
+        return Ok(());
+    }
+    let mut places = mentions::of(
+        change,
+        &Lost {
+            name: (&*flag).into(),
+            noun: Noun::Flag,
+            edit,
+            line: index,
+        },
+    )?;
+    places.retain(|(page, _)| words::is_distinctive(bare) && !is_acknowledged(page, &flag));
+    super::report(
+        &flag,
+        Noun::Flag,
+        Fate::Deprecated,
+        Cause::line(&edit.path, index),
+        places,
+        found,
+    );
+    Ok(())
+}
+
+/// What the message deprecates as a whole. "Passing a list to `f` is deprecated" has no such subject.
+fn subject(message: &str) -> Option<&str> {
+    const VERBS: [&str; 4] = [
+        " is deprecated",
+        " is now deprecated",
+        " has been deprecated",
+        " was deprecated",
+    ];
+    const NOUNS: [&str; 9] = [
+        " option",
+        " flag",
+        " command",
+        " method",
+        " function",
+        " property",
+        " setting",
+        " parameter",
+        " variable",
+    ];
+    let adjective = || {
+        let (_, rest) = message.split_once("the deprecated ")?;
+        rest.split_once(' ').filter(|(_, after)| {
+            NOUNS
+                .iter()
+                .any(|noun| after.starts_with(noun.trim_start()))
+        })
+    };
+    let (before, after) = VERBS
+        .iter()
+        .find_map(|verb| message.split_once(verb))
+        .or_else(adjective)?;
+    let before = before
+        .rsplit(": ")
+        .next()?
+        .trim_start_matches("The ")
+        .trim_start_matches("the ");
+    let before = NOUNS
+        .iter()
+        .fold(before, |before, noun| before.trim_end_matches(noun));
+    let name = before.trim_matches(['`', '\'', '"', '\\']);
+    let is_quoted = name.len() < before.len();
+    let is_plain = name.trim_end_matches("()").split(' ').all(tokens::is_name);
+    let is_telling = match name.contains(' ') {
+        true => is_quoted,
+        false => {
+            name.starts_with("--")
+                || name.ends_with("()")
+                || name.contains('.')
+                || words::is_distinctive(name)
+        }
+    };
+    let is_conditional = [" for ", " when ", " with ", " as ", " on "]
+        .iter()
+        .any(|word| after.starts_with(word));
+    (is_plain && is_telling && !is_conditional).then_some(name)
+}
+
+/// Whether the page says by one of the name's mentions, or soon after, that it is deprecated.
+pub fn is_acknowledged(page: &Page, name: &str) -> bool {
+    page.mentions(name).any(|span| {
+        let end = page
+            .outline()
+            .section(span.start, page.text.len())
+            .end
+            .min(page.text.floor_char_boundary(span.end + 600));
+        words::has(
+            &page.text[page.paragraph(span.start).start..end.max(span.end)],
+            "deprecated",
+        )
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::subject;
+
+    #[test]
+    fn only_a_whole_name_is_a_subject() {
+        assert_eq!(
+            subject("warning: `tool old` is deprecated; use `tool new`"),
+            Some("tool old")
+        );
+        assert_eq!(
+            subject("The --sort option has been deprecated"),
+            Some("--sort")
+        );
+        for message in [
+            "Passing a list to `f()` is deprecated",
+            "This is deprecated",
+            "{name} is deprecated",
+            "`--a` is deprecated for b",
+        ] {
+            assert_eq!(subject(message), None, "{message}");
+        }
+    }
+}
