@@ -14,6 +14,7 @@ pub mod filetype;
 mod glob;
 pub mod hook;
 pub mod ledger;
+pub mod lsp;
 pub mod marker;
 pub mod number;
 mod parallel;

@@ -8,6 +8,7 @@ use super::settings;
 use crate::command::Command;
 use crate::error::Context;
 use crate::repo::Repo;
+use crate::select::{Document, Selector};
 use crate::text::{Text, brief};
 use crate::{Error, Result};
 
@@ -79,12 +80,16 @@ pub fn examine(root: &Path, agent: &Agent) -> Result<Option<String>> {
         }
         source = Some(name.clone());
     }
-    let switched = agent.off_switch.and_then(|(keys, off)| {
-        let mut set = texts
-            .iter()
-            .filter_map(|(name, text)| Some((name, settings::switch(text, keys)?)));
-        let (name, _) = set.next().filter(|(_, value)| *value == off)?;
-        Some((brief(name), keys.join(".")))
+    let switched = agent.off_switch.and_then(|switch| {
+        let apart = switch
+            .file
+            .and_then(|name| Some((name.to_owned(), text_of(&root.join(name)).ok()?)));
+        let mut set = apart.iter().chain(&texts).filter_map(|(name, text)| {
+            let found = Document::new(name, text).select(&Selector::Key(switch.key.into()));
+            Some((name, found.ok()?.value?))
+        });
+        let (name, _) = set.next().filter(|(_, value)| value == switch.off)?;
+        Some((brief(name).into_owned(), switch.key))
     });
     let install = Command::InitAgent { agent: agent.name };
     match (source, switched) {

@@ -8,13 +8,14 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use super::advice::{listed, misleads, placed_advice};
-use crate::Result;
 use crate::digest::Digest;
+use crate::drift::propose::Options;
 use crate::error::Context;
 use crate::repo::{Oid, Repo, Revision};
 use crate::text::{counted, visible};
 use crate::verify::{self, Finding, Notice, Report, Request};
 use crate::workspace::{Purpose, Workspace};
+use crate::{Result, query};
 
 const KEPT_FOR: Duration = Duration::from_secs(30 * 24 * 60 * 60);
 const LINES_AT_THE_START: usize = 6;
@@ -85,10 +86,25 @@ impl Session {
     /// What the agent should know before it starts.
     pub fn start(&self, repo: &Repo, is_mid_turn: bool) -> Result<Option<String>> {
         let workspace = Workspace::open(repo, Purpose::Advice)?;
-        let report = check(&workspace, repo.head()?)?;
+        let mut report = check(&workspace, repo.head()?)?;
         if !is_mid_turn || !self.file(repo)?.exists() {
             // A read-only `.git` must not cost the agent its briefing.
             let _ = self.record(repo, &report);
+        }
+        // Text that went stale in an earlier commit takes a search of history, so only these files get it.
+        let root = repo.root()?;
+        if INSTRUCTIONS.iter().any(|name| root.join(name).exists()) {
+            let options = Options {
+                limit: 0,
+                write: false,
+            };
+            let mut older = query::scan::scan(&workspace, Revision::Worktree, &options)?.stale;
+            older.retain(|it| {
+                let is_told = |told: &Finding| (&told.path, told.line) == (&it.path, it.line);
+                it.path.as_deref().is_some_and(is_instructions)
+                    && !report.findings.iter().any(is_told)
+            });
+            report.findings.extend(older);
         }
         Ok(briefing(&report))
     }

@@ -60,15 +60,6 @@ pub(super) fn narrow_matcher(settings: &str, event: &str) -> Option<String> {
     (!["", "*", ".*"].contains(&matcher.as_str())).then_some(matcher)
 }
 
-/// The boolean that `keys` lead to.
-pub(super) fn switch(settings: &str, keys: &[&str]) -> Option<bool> {
-    let root = parse(settings).ok()??;
-    let value = keys
-        .iter()
-        .try_fold(&root, |value, key| Some(member(value, key)?.1))?;
-    Some(value.as_boolean_lit()?.value)
-}
-
 /// `settings` with each of the agent's hooks that it lacks.
 pub(super) fn with_guard(settings: &str, agent: &Agent) -> Result<String> {
     let mut settings = settings.to_owned();

@@ -20,6 +20,7 @@ mod import;
 mod init;
 mod list;
 mod log;
+mod lsp;
 mod man;
 mod output;
 mod policy;
@@ -99,6 +100,7 @@ enum Command {
     Policy(policy::Args),
     Guard(guard::Args),
     Adherence(adherence::Args),
+    Lsp(lsp::Args),
     Explain(explain::Args),
     Demo(demo::Args),
     Man(man::Args),
@@ -155,6 +157,7 @@ pub fn run() -> ExitCode {
         Command::Policy(args) => policy::run(args),
         Command::Guard(args) => guard::run(args),
         Command::Adherence(args) => adherence::run(args),
+        Command::Lsp(args) => lsp::run(args),
         Command::Explain(args) => explain::run(args),
         Command::Demo(args) => demo::run(args),
         Command::Man(args) => man::run(args),

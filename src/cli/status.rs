@@ -109,8 +109,8 @@ fn stale(it: &Finding) -> String {
 
 fn expiring(fact: &Expiring) -> String {
     let left = match fact.days_left {
-        ..=0 => "today".to_owned(),
-        days => format!("{} more", counted(days as usize, "day")),
+        ..=0 => "today is the last day".to_owned(),
+        days => format!("{} left", counted(days as usize, "day")),
     };
     format!(
         "{} = {}, good through {} ({left}); verified by {} on {}",

@@ -36,7 +36,7 @@ pub use fix::fix;
 pub use import::{Imported, import};
 pub use measure::{Approver, DEFAULT_TIMEOUT, Runner};
 pub use observed::{Observation, observe};
-pub use place::Cite;
+pub use place::{Cite, site_of};
 pub use redact::{Redacted, redact};
 pub use refresh::{Refresh, Renewal, refresh};
 pub use retire::{restore, retire, set_aside, set_policy};

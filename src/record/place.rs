@@ -1,5 +1,7 @@
 //! Cites a pending fact in a document, with a marker or without.
 
+use std::cell::OnceCell;
+
 use super::Draft;
 use super::attest::Pending;
 use crate::digest::Digest;
@@ -7,6 +9,7 @@ use crate::error::ErrorKind;
 use crate::expr::Value;
 use crate::filetype::FileType;
 use crate::marker::{self, Anchor, Citing, Form, Obstacle, Placed, Placement, Site};
+use crate::repo::{Oid, Snapshot};
 use crate::select::Selector;
 use crate::text::{Text, brief};
 use crate::verify::Verifier;
@@ -53,7 +56,10 @@ impl Draft<'_> {
         }
         let covers = |anchor: &&Anchor| anchor.documents()(doc);
         let anchors: Vec<_> = pending.it.anchors.iter().filter(covers).cloned().collect();
-        let (typed, mut site) = (self.repo.typed_path(doc), self.site(doc)?);
+        let (typed, mut site) = (
+            self.repo.typed_path(doc),
+            site_of(&self.snapshot, &self.settings, doc)?,
+        );
         site.obstacle = skipped
             .as_ref()
             .map(|_| Obstacle::Skipped)
@@ -156,29 +162,30 @@ impl Draft<'_> {
         pending.add_anchor(self, anchor);
         Ok(())
     }
+}
 
-    /// What the project's settings say about markers in `doc`.
-    fn site(&self, doc: &str) -> Result<Site> {
-        let mut site = Site::default();
-        if !FileType::of(doc).is_markdown() {
-            return Ok(site);
-        }
-        if self.settings.get().is_none() {
-            let files = self.snapshot.list("", &Site::is_setting)?.into_iter();
-            let files = files.filter(|(_, node)| node.is_file());
-            self.settings
-                .get_or_init(|| files.map(|(path, node)| (path, node.id)).collect());
-        }
-        for (path, blob) in self.settings.get().into_iter().flatten() {
-            site.learn(doc, path, || {
-                self.repo.want([*blob])?;
-                self.repo
-                    .read_document(*blob)
-                    .map(|bytes| Text::decode(&bytes).text.into_owned())
-            })?;
-        }
-        Ok(site)
+/// What the project's settings say about markers in `doc`. `settings` keeps the list of their files.
+pub fn site_of(
+    snapshot: &Snapshot,
+    settings: &OnceCell<Vec<(Str, Oid)>>,
+    doc: &str,
+) -> Result<Site> {
+    let mut site = Site::default();
+    if !FileType::of(doc).is_markdown() {
+        return Ok(site);
     }
+    if settings.get().is_none() {
+        let files = snapshot.list("", &Site::is_setting)?.into_iter();
+        let files = files.filter(|(_, node)| node.is_file());
+        settings.get_or_init(|| files.map(|(path, node)| (path, node.id)).collect());
+    }
+    for (path, blob) in settings.get().into_iter().flatten() {
+        site.learn(doc, path, || {
+            snapshot.repo.want([*blob])?;
+            (snapshot.repo.read_document(*blob)).map(|bytes| Text::decode(&bytes).text.into_owned())
+        })?;
+    }
+    Ok(site)
 }
 
 impl Pending<'_> {

@@ -323,6 +323,14 @@ impl Snapshot<'_> {
         }
     }
 
+    /// [`Snapshot::pretend`] for an editor's text. A file that git overlooks stays as it is staged,
+    /// and one that git's filters refuse, as they do UTF-8 for a UTF-16 file, stays as it is saved.
+    pub fn lay_over(&self, path: &str, text: &str) {
+        if self.is_read_from_disk(path) {
+            let _ = self.pretend(path, text.as_bytes());
+        }
+    }
+
     /// From now on the work tree reads as if `bytes` had been saved at `path`.
     pub fn pretend(&self, path: &str, bytes: &[u8]) -> Result<()> {
         let FileSet::Worktree(files) = &self.files else {

@@ -63,7 +63,7 @@ fn fingerprinted(report: &Report) -> impl Iterator<Item = (&Finding, String)> {
 }
 
 /// A path as part of a URL.
-fn url_path(path: &str) -> String {
+pub(crate) fn url_path(path: &str) -> String {
     let encoded = path.bytes().map(|byte| match byte {
         b'/' | b'-' | b'.' | b'_' => char::from(byte).to_string(),
         _ if byte.is_ascii_alphanumeric() => char::from(byte).to_string(),

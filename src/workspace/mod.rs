@@ -30,6 +30,8 @@ pub struct Workspace {
     policy: OnceLock<Result<Policy>>,
     /// Whether the team may have entries that this clone has never asked for.
     pub is_unfetched: bool,
+    /// An editor's texts, by path, which the work tree reads as if they had been saved.
+    pub unsaved: Vec<(crate::Str, String)>,
     purpose: Purpose,
 }
 
@@ -70,6 +72,7 @@ impl Workspace {
             ledger: read(repo)?,
             policy: OnceLock::new(),
             is_unfetched,
+            unsaved: Vec::new(),
             purpose,
         })
     }
@@ -90,6 +93,9 @@ impl Workspace {
                 "could not check: HEAD names a branch that has no commit, and other branches exist",
             )
             .with_help("switch to one of them, or name a commit with --rev"));
+        }
+        for (path, text) in &self.unsaved {
+            snapshot.lay_over(path, text);
         }
         Ok(snapshot)
     }

@@ -1,6 +1,7 @@
-//! `cargo bench -- [verify] [commands] [shapes] [scale] [adherence] [nightly] [large=PATH]`: every figure in
+//! `cargo bench -- [verify] [commands] [shapes] [scale] [adherence] [editor] [nightly] [large=PATH]`: every figure in
 //! docs/performance.md, each a ratio to a peer that takes turns with us in the same run.
 
+mod editor;
 mod race;
 mod workload;
 
@@ -39,6 +40,10 @@ fn main() {
             &repo,
             Entrant::new(&repo, "git status --porcelain"),
         );
+    }
+    if wanted("editor") {
+        heading("`lsp` at 10000 facts, beside `git rev-parse HEAD`");
+        editor::keystrokes(&workload::imported(10_000));
     }
     if wanted("adherence") {
         heading("1 GB of transcripts, beside a Python loop of `json.loads`");

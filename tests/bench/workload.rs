@@ -144,7 +144,7 @@ pub fn document(n: usize) -> String {
     format!("docs/{}/service-{n}.md", n / 100)
 }
 
-fn imported(facts: usize) -> Scratch {
+pub fn imported(facts: usize) -> Scratch {
     let repo = Scratch::with_files(facts);
     repo.sh("git-fact import ../facts.jsonl");
     repo

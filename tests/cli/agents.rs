@@ -268,6 +268,10 @@ fn init_installs_for_the_agents_in_use_and_no_hook_fails_without_the_program() {
 
 #[test]
 fn doctor_does_not_vouch_for_settings_that_the_agent_ignores() {
+    let repo = Repo::with(&[(".codex/config.toml", "[features]\nhooks = false\n")]);
+    repo.fact("init --agent")
+        .ok()
+        .says("features.hooks in .codex/config.toml");
     for (settings, cause) in [
         ("{\n  // mine\n  \"model\": \"x\"\n}", "not strict JSON"),
         (r#"{"disableAllHooks": true}"#, "disableAllHooks"),
@@ -439,4 +443,24 @@ fn each_way_to_weaken_a_guard_is_left_to_the_user() {
     }
     let error = repo.fact_with_input("policy set -", "ask finding name a because \"b\"");
     error.exits(2).says("ask call");
+}
+
+#[test]
+fn text_that_nobody_bound_counts_at_the_stop_and_in_instructions_at_the_start() {
+    let scripts = "Run `./scripts/lint.sh`.\n\nThen `./scripts/test.sh`.\n";
+    let repo = Repo::with(&[
+        ("scripts/lint.sh", "lint\n"),
+        ("scripts/test.sh", "test\n"),
+        ("AGENTS.md", scripts),
+    ]);
+    repo.remove("scripts/lint.sh");
+    repo.commit(&[]);
+    assert!(start(&repo).contains("AGENTS.md:1: FACT-016"));
+    repo.git(&["mv", "scripts/test.sh", "scripts/check.sh"]);
+    repo.git(&["commit", "-q", "--amend", "-m", "Rename"]);
+    let told = stop(&repo);
+    assert!(
+        told.contains("AGENTS.md:3: FACT-016") && !told.contains("AGENTS.md:1"),
+        "{told}"
+    );
 }

@@ -206,6 +206,16 @@ fn reading_a_document_that_cites_a_stale_fact_warns() {
 }
 
 #[test]
+fn so_does_reading_one_that_cites_it_without_a_marker() {
+    let repo = Repo::priced();
+    repo.commit(&[("plain.md", "It costs 0.04 a minute.\n")]);
+    repo.fact("cite rate plain.md --no-marker").ok();
+    assert_eq!(file(&repo, "Read", "plain.md"), "");
+    repo.write("config.json", config("0.01", "a"));
+    has(&file(&repo, "Read", "plain.md"), &["warn:", "FACT-002"]);
+}
+
+#[test]
 fn editing_a_source_warns_of_the_facts_that_rest_on_it() {
     let repo = Repo::priced();
     repo.commit(&[("src/a.rs", "")]);

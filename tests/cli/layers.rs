@@ -3,7 +3,7 @@
 use std::path::Path;
 
 /// Each module may use only those after it.
-const MODULES: &str = "cli doctor hook agent report sync query record verify drift workspace ledger repo \
+const MODULES: &str = "cli lsp doctor hook agent report sync query record verify drift workspace ledger repo \
                        expr marker select policy filetype glob parallel progress diff digest number \
                        error command text";
 

@@ -30,6 +30,7 @@ mod jams;
 mod layers;
 mod leaks;
 mod limits;
+mod lsp;
 mod markers;
 mod measure;
 mod mint;

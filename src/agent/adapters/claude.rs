@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use serde_json::{Value, json};
 
-use super::{Agent, Layout, Payload, gate, hook};
+use super::{Agent, Layout, OffSwitch, Payload, gate, hook};
 use crate::agent::protocol::{Answer, Effect, Event};
 
 pub static CLAUDE: Agent = Agent {
@@ -15,7 +15,11 @@ pub static CLAUDE: Agent = Agent {
     empty_file: "{}\n",
     layout: Layout::Groups,
     takes_comments: false,
-    off_switch: Some((&["disableAllHooks"], true)),
+    off_switch: Some(OffSwitch {
+        file: None,
+        key: "disableAllHooks",
+        off: "true",
+    }),
     hooks: &[hook("SessionStart"), gate("PreToolUse"), hook("Stop")],
     sent: |_| true,
     event,

@@ -2,7 +2,7 @@
 //!
 //! It speaks as Claude Code does, but takes `ask` for a failed hook and runs the call.
 
-use super::{Agent, Layout, claude, gate, hook};
+use super::{Agent, Layout, OffSwitch, claude, gate, hook};
 
 pub static CODEX: Agent = Agent {
     name: "codex",
@@ -12,7 +12,11 @@ pub static CODEX: Agent = Agent {
     empty_file: "{}\n",
     layout: Layout::Groups,
     takes_comments: false,
-    off_switch: None,
+    off_switch: Some(OffSwitch {
+        file: Some(".codex/config.toml"),
+        key: "features.hooks",
+        off: "false",
+    }),
     hooks: &[hook("SessionStart"), gate("PreToolUse"), hook("Stop")],
     // A session's start has no turn, and is answered as Claude Code's is.
     sent: |payload| payload.has("turn_id"),

@@ -5,7 +5,7 @@
 
 use serde_json::{Value, json};
 
-use super::{Agent, Layout, Payload, claude, gate, hook};
+use super::{Agent, Layout, OffSwitch, Payload, claude, gate, hook};
 use crate::agent::protocol::{Answer, Effect, Event};
 
 pub static COPILOT: Agent = Agent {
@@ -21,7 +21,11 @@ pub static COPILOT: Agent = Agent {
     empty_file: "{\n  \"version\": 1\n}\n",
     layout: Layout::Shells,
     takes_comments: false,
-    off_switch: Some((&["disableAllHooks"], true)),
+    off_switch: Some(OffSwitch {
+        file: None,
+        key: "disableAllHooks",
+        off: "true",
+    }),
     hooks: &[
         hook("sessionStart"),
         gate("preToolUse"),

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::{Agent, Layout, Payload, claude, gate, hook};
+use super::{Agent, Layout, OffSwitch, Payload, claude, gate, hook};
 use crate::agent::protocol::{Answer, Effect, Event};
 
 pub static GEMINI: Agent = Agent {
@@ -13,7 +13,11 @@ pub static GEMINI: Agent = Agent {
     empty_file: "{}\n",
     layout: Layout::Groups,
     takes_comments: true,
-    off_switch: Some((&["hooksConfig", "enabled"], false)),
+    off_switch: Some(OffSwitch {
+        file: None,
+        key: "hooksConfig.enabled",
+        off: "false",
+    }),
     hooks: &[
         hook("SessionStart"),
         gate("BeforeTool"),

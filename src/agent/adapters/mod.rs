@@ -39,13 +39,21 @@ pub struct Agent {
     pub(super) layout: Layout,
     /// Whether it reads its file in spite of comments.
     pub(super) takes_comments: bool,
-    /// The keys that lead to a setting, and the value of it that turns hooks off.
-    pub(super) off_switch: Option<(&'static [&'static str], bool)>,
+    pub(super) off_switch: Option<OffSwitch>,
     pub(super) hooks: &'static [AgentHook],
     sent: fn(&Payload) -> bool,
     event: fn(&Payload) -> Event,
     /// `None` for what this agent has no way to be told.
     reply: fn(&Payload, Answer) -> Option<Value>,
+}
+
+/// A setting that turns every hook off.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct OffSwitch {
+    /// Where it is, if not in the file of hooks.
+    pub file: Option<&'static str>,
+    pub key: &'static str,
+    pub off: &'static str,
 }
 
 /// How an event's list holds a command.

@@ -128,7 +128,7 @@ pub(super) fn check(case: &Case) -> Vec<Finding> {
 
 impl View<'_> {
     /// The findings that belong to no fact of the ledger.
-    pub(super) fn check_ledger(&self) -> Vec<Finding> {
+    pub fn check_ledger(&self) -> Vec<Finding> {
         let mut findings = documents::unknown_facts(self);
         findings.extend(ledger::policy_conflict(self.ledger));
         findings.extend(ledger::policy_unreadable(self.ledger));
