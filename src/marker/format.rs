@@ -250,7 +250,9 @@ impl SpanOptions {
 
     /// The number that `shown` spells with these separators.
     pub(super) fn read(self, shown: &str) -> Option<Number> {
-        let digits = shown.chars().filter(|c| Some(*c) != self.thousands);
+        let digits = shown
+            .chars()
+            .filter(|c| Some(*c) != self.thousands && !c.is_whitespace());
         let digits = digits.map(|c| {
             if c == self.point() {
                 '.'

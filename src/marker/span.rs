@@ -147,6 +147,12 @@ impl Span<'_> {
             token::html_escaped(value)
         } else if token::is_in_badge(self.text, at) && !self.format.badge {
             token::for_badge(value)
+        } else if let Some(gap) = old
+            .matches(|c: char| c.is_whitespace() && !c.is_ascii())
+            .next()
+            && self.format.thousands == Some(' ')
+        {
+            value.replace(' ', gap)
         } else {
             value.to_owned()
         };

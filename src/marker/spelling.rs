@@ -70,7 +70,7 @@ pub(super) fn others(text: &str, value: Figure, is_narrow: bool) -> Vec<Vec<Spel
     let is_word = |(place, _): &Spelled| text[place.clone()].starts_with(char::is_alphabetic);
     let shows_it = |place: Range<usize>| {
         let mut options = numeric(text, &place, value).into_iter();
-        let shown = &text[place.clone()];
+        let shown = text[place.clone()].replace(char::is_whitespace, " ");
         Some((
             place,
             options.find(|it| it.apply(value).is_ok_and(|it| it == shown))?,
@@ -230,13 +230,16 @@ fn numeric(text: &str, place: &Range<usize>, value: Figure) -> Vec<SpanOptions> 
 
 /// The ways to read the number at `place`: its separators, its places, and the unit after it.
 fn styles(text: &str, place: &Range<usize>) -> Vec<SpanOptions> {
-    let (shown, plain) = (&text[place.clone()], SpanOptions::default());
+    let shown = &text[place.clone()].replace(char::is_whitespace, " ");
+    let plain = SpanOptions::default();
     let marks = [
         (None, None),
         (Some(','), None),
         (None, Some(',')),
         (Some('.'), None),
         (Some('_'), None),
+        (Some(' '), None),
+        (Some(' '), Some(',')),
     ];
     let separated = marks.into_iter().filter_map(|(thousands, decimal)| {
         let options = SpanOptions {
@@ -252,7 +255,7 @@ fn styles(text: &str, place: &Range<usize>) -> Vec<SpanOptions> {
             ..options
         };
         let number = options.read(shown)?.to_string();
-        (options.apply(Figure::new(&number)).ok()? == shown).then_some(options)
+        (options.apply(Figure::new(&number)).ok()? == *shown).then_some(options)
     });
     let mut separated: Vec<_> = separated.collect();
     // Where nothing says otherwise, a number has no separators and a point is a decimal point.

@@ -3,10 +3,26 @@
 use std::ops::Range;
 
 use memchr::memmem;
+use unicode_normalization::UnicodeNormalization;
+use unicode_normalization::char::is_combining_mark;
 
 /// The places where `text` holds `value` as a whole token, in order. Any run of white space
-/// matches any other, since prose gets wrapped again and line ends differ.
+/// matches any other, since prose gets wrapped again and line ends differ, and an accent matches
+/// whether it is saved with its letter or after it.
 pub fn occurrences(text: &str, value: &str) -> Vec<Range<usize>> {
+    let mut places = occurrences_as_saved(text, value);
+    if !value.is_ascii() {
+        for form in [value.nfc().collect::<String>(), value.nfd().collect()] {
+            if form != value {
+                places.extend(occurrences_as_saved(text, &form));
+            }
+        }
+        keep_outermost(&mut places);
+    }
+    places
+}
+
+fn occurrences_as_saved(text: &str, value: &str) -> Vec<Range<usize>> {
     let value = value.trim();
     let mut places: Vec<_> = if value.is_empty() {
         Vec::new()
@@ -84,7 +100,24 @@ pub(super) fn digits(text: &str) -> usize {
     let is_digit = |at: usize| bytes.get(at).is_some_and(u8::is_ascii_digit);
     let is_part =
         |at: &usize| is_digit(*at) || *at > 0 && b".,_".contains(&bytes[*at]) && is_digit(at + 1);
-    (0..bytes.len()).take_while(is_part).count()
+    let end = (0..bytes.len()).take_while(is_part).count();
+    match group_gap(&text[..end], &text[end..]) {
+        Some(gap) => end + gap + digits(&text[end + gap..]),
+        None => end,
+    }
+}
+
+/// The length of the space that `after` starts with, if it groups the thousands of one number.
+/// An ordinary space may also part two numbers, but no number starts with a zero.
+fn group_gap(before: &str, after: &str) -> Option<usize> {
+    let gap = after
+        .chars()
+        .next()
+        .filter(|c| " \u{a0}\u{2009}\u{202f}".contains(*c))?;
+    let (head, group) = (before.trim_end_matches(is_digit), &after[gap.len_utf8()..]);
+    let is_group = group.len() - group.trim_start_matches(is_digit).len() == 3;
+    let can_lead = (1..=3).contains(&(before.len() - head.len())) && !head.ends_with(['.', ',']);
+    (is_group && can_lead && (gap != ' ' || group.starts_with('0'))).then_some(gap.len_utf8())
 }
 
 /// The length of the number or version that `text` starts with, with its sign and any pre-release.
@@ -215,7 +248,10 @@ pub fn is_whole_token(text: &str, place: Range<usize>) -> bool {
         Some(first) => !(is_word(first) && before.ends_with(is_word)),
         None => false,
     };
+    let gap = before.char_indices().next_back().map_or(0, |(at, _)| at);
     starts
+        && group_gap(&text[..gap], &text[gap..]).is_none()
+        && group_gap(&text[..place.end], after).is_none()
         && if token.ends_with(is_digit) {
             // Go prints one minute as `1m0s`.
             (!continues_number(after.chars())
@@ -232,7 +268,8 @@ fn is_digit(c: char) -> bool {
 
 /// Thai, Chinese, Japanese and Korean put no space between a word and its neighbour.
 pub(super) fn is_word(c: char) -> bool {
-    c.is_alphanumeric() && !matches!(c, '\u{e00}'..='\u{eff}' | '\u{2e80}'..='\u{d7ff}')
+    (c.is_alphanumeric() || is_combining_mark(c))
+        && !matches!(c, '\u{e00}'..='\u{eff}' | '\u{2e80}'..='\u{d7ff}')
 }
 
 /// Whether the characters leading away from a digit reach another: `.3`, `,000`, or the
@@ -298,6 +335,10 @@ mod tests {
                 ],
             ),
             ("-5", &["is -5."]),
+            ("80", &["80 443", "1.5 80"]),
+            ("10 000", &["10\u{a0}000", "10 000"]),
+            ("Café", &["Cafe\u{301}.", "Café."]),
+            ("Cafe\u{301}", &["Café."]),
             ("true", &["_true_", "is true.", "是true的"]),
             ("not wired up", &["é not\r\n  wired up."]),
         ] {
@@ -329,6 +370,9 @@ mod tests {
                 ],
             ),
             ("-5", &["3-5"]),
+            ("10", &["10 000", "10\u{a0}500", "10\u{202f}500"]),
+            ("500", &["10\u{a0}500"]),
+            ("Cafe", &["Cafe\u{301}"]),
             ("true", &["untrue", "trueé"]),
             ("", &["a"]),
         ] {

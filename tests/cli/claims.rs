@@ -304,3 +304,26 @@ fn a_rewritten_file_keeps_its_owner() {
     repo.fact("refresh").ok().says("README.md");
     assert_eq!(owner(), before);
 }
+
+#[test]
+fn a_number_that_is_grouped_with_spaces_is_one_number_and_keeps_them() {
+    let repo = Repo::with(&[
+        ("a.json", r#"{"few": 10, "rows": 10000}"#),
+        ("a.md", "Up to 10\u{a0}000 rows.\n"),
+    ]);
+    repo.refuses(
+        "add few --source a.json --key few --used-in a.md",
+        "does not show 10",
+    );
+    repo.fact("add rows --source a.json --key rows --used-in a.md")
+        .ok();
+    repo.commit(&[("a.json", r#"{"rows": 1250000}"#)]);
+    repo.fact("refresh").ok();
+    assert!(
+        repo.read("a.md").contains(">1\u{a0}250\u{a0}000<"),
+        "{}",
+        repo.read("a.md")
+    );
+    repo.commit(&[]);
+    repo.finds(&[]);
+}
