@@ -19,7 +19,10 @@ pub fn find(change: &Change) -> Result<Vec<Stale>> {
         .iter()
         .filter(|edit| !edit.new.text.is_empty() && edit.removed().next().is_some())
     {
-        samples(change, edit, &mut found)?;
+        // A manifest moves on to the next snapshot, while a sample rightly keeps the release.
+        if !super::project::is_manifest(&edit.path) {
+            samples(change, edit, &mut found)?;
+        }
         if edit.purpose == Purpose::Source {
             messages(change, edit, &mut found)?;
         }

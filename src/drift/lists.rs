@@ -44,6 +44,10 @@ pub fn find(change: &Change) -> Result<Vec<Stale>> {
             members.extend(in_code(edit, false));
         }
     }
+    if members.iter().all(|member| member.siblings.len() < FEWEST) {
+        return Ok(Vec::new());
+    }
+    let pages = originals(change.now.pages()?);
     let (mut found, mut reported) = (Vec::new(), HashSet::default());
     for member in members
         .iter()
@@ -57,7 +61,7 @@ pub fn find(change: &Change) -> Result<Vec<Stale>> {
         };
         let siblings: Vec<_> = member.siblings.iter().map(queries).collect();
         let own = queries(&member.name);
-        for page in change.now.pages()? {
+        for page in pages.iter().copied() {
             let has = |queries: &Vec<Query>| queries.iter().any(|query| page.may_have(query));
             let mut lacking = siblings.iter().filter(|queries| !has(queries));
             if lacking.nth(siblings.len() / 5).is_none() && (member.is_new || has(&own)) {
@@ -70,6 +74,14 @@ pub fn find(change: &Change) -> Result<Vec<Stale>> {
         }
     }
     Ok(found)
+}
+
+/// A translation is always a little behind, and gets a new item from its original.
+fn originals(pages: &[Page]) -> Vec<&Page> {
+    let paths: HashSet<_> = pages.iter().map(|page| &*page.path).collect();
+    let is_original =
+        |page: &&Page| !scope::originals(&page.path).any(|path| paths.contains(&*path));
+    pages.iter().filter(is_original).collect()
 }
 
 fn check(change: &Change, page: &Page, member: &Member) -> Result<Option<Stale>> {

@@ -220,6 +220,21 @@ pub fn is_front(path: &str) -> bool {
         )
 }
 
+/// Where the original would be, if a folder of `path` names a language, as `de` and `zh-CN` do.
+pub fn originals(path: &str) -> impl Iterator<Item = String> {
+    let folders = folder_of(path).split('/');
+    let languages = folders.filter(|name| {
+        *name != "en"
+            && name
+                .split(['-', '_'])
+                .next()
+                .is_some_and(|code| code.len() == 2 || code.len() == 3 && name.len() == 6)
+    });
+    languages.flat_map(move |name| {
+        ["", "en/"].map(|english| path.replacen(&format!("{name}/"), english, 1))
+    })
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

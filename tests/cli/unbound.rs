@@ -427,6 +427,7 @@ fn a_list_must_have_named_nearly_all() {
         ("action.yml", &*action(all)),
         ("all.md", &table(all)),
         ("some.md", &table("token timeout model")),
+        ("de/all.md", &table(all)),
     ];
     leaves(
         &before,

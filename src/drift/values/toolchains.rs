@@ -157,7 +157,13 @@ fn is_requirement(page: &Page, span: &Range<usize>, tool: &Tool) -> bool {
         .rev()
         .take(reach)
         .any(|word| words::has(word, tool.words));
-    if !is_named || version::dates_something(page, span.start) {
+    // "Widget 2.9 to 2.11: Java 7" tells what older releases need.
+    let is_of_releases = before.contains(':')
+        && before
+            .split(" to ")
+            .nth(1)
+            .is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_digit()));
+    if !is_named || is_of_releases || version::dates_something(page, span.start) {
         return false;
     }
     let is_told = words::has(&page.text[sentence], REQUIRED)
