@@ -107,7 +107,9 @@ fn samples(change: &Change, edit: &Edit, found: &mut Vec<Stale>) -> Result<()> {
                     && !has_moved(change, edit, code)
                     && change.is_left_behind(page, &span)?
                 {
+                    // The whole block is to be copied again.
                     found.push(stale(page, span, edit, index));
+                    break;
                 }
             }
         }

@@ -161,6 +161,7 @@ impl Project {
         project
             .names
             .extend(repositories.map(|repository| Str::from(scope::file_name(repository))));
+        project.names.retain(|name| name.len() > 1);
         project.names.sort();
         project.names.dedup();
         Ok(project)

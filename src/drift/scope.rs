@@ -102,7 +102,8 @@ const EXAMPLES: &str =
 fn is_test_file(name: &str) -> bool {
     let stem = name.rsplit_once('.').map_or(name, |(stem, _)| stem);
     let ends = [
-        "_test", "_tests", ".test", ".spec", "_spec", "Test", "Tests", ".test-d", ".tst",
+        "_test", "_tests", "-test", "-tests", ".test", ".spec", "_spec", "Test", "Tests",
+        ".test-d", ".tst",
     ];
     stem.starts_with("test_")
         || ends.iter().any(|end| stem.ends_with(end))

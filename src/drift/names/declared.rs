@@ -112,8 +112,12 @@ fn keyed(path: &str, setting: &Setting) -> Option<Declared> {
     Some((name.into(), noun, setting.line))
 }
 
+/// Those that the system defines outlive any program's use of them.
 fn is_variable(name: &str) -> bool {
-    name.len() > 5
+    !["LC_", "XDG_", "LD_", "HTTP_", "HTTPS_"]
+        .iter()
+        .any(|start| name.starts_with(start))
+        && name.len() > 5
         && name.trim_matches('_').contains('_')
         && name
             .bytes()

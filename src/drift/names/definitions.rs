@@ -252,6 +252,19 @@ fn is_qualified(page: &Page, span: &Range<usize>, definition: &Definition) -> bo
 
 fn removed(change: &Change, edit: &Edit, was: &Definition, found: &mut Vec<Stale>) -> Result<()> {
     let name = &*was.name;
+    // A property makes its own accessors.
+    let property = ["get", "set"]
+        .iter()
+        .find_map(|verb| name.strip_prefix(verb));
+    if property.is_some_and(|rest| {
+        words::spellings(rest).iter().any(|it| {
+            ["var", "val"]
+                .iter()
+                .any(|word| change.added_code().contains(&format!("{word} {it}:")))
+        })
+    }) {
+        return Ok(());
+    }
     let module = scope::file_name(&edit.path)
         .split('.')
         .next()
@@ -360,8 +373,10 @@ fn removed_parameter(
         !takes_any && (is_argument(page, span) || is_beside(page, span))
     };
     let mut places = mentions::matching(change, name, |page, span| {
-        is_sure(page, span)
-            || words::is_distinctive(name) && is_code(page, span) && !is_own_of_sample(page, span)
+        let is_alone = page
+            .code_at(span.start)
+            .is_some_and(|code| code.range == *span);
+        is_sure(page, span) || words::is_distinctive(name) && is_alone
     })?;
     if !places.is_empty() && is_used(change, name)? {
         places.retain(|(page, span)| {

@@ -27,7 +27,14 @@ pub fn matching<'c>(
             let is_in_link = word.contains("://")
                 || word.contains("](")
                 || word.ends_with('#') && page.code_at(span.start).is_none();
-            if !is_in_link && is_meant(page, &span) && change.is_left_behind(page, &span)? {
+            // Sphinx fills such an entry in from the code.
+            let is_generated =
+                page.before(span.start).contains(".. auto") && page.block_at(span.start).is_some();
+            if !is_in_link
+                && !is_generated
+                && is_meant(page, &span)
+                && change.is_left_behind(page, &span)?
+            {
                 places.push((page, span));
             }
         }

@@ -32,7 +32,10 @@ pub fn find(change: &Change) -> Result<Vec<Stale>> {
     let (mut found, mut seen) = (Vec::new(), HashSet::default());
     for edit in change.sources() {
         for lost in declared::lost(change, edit) {
-            if seen.insert((lost.name.clone(), lost.noun)) {
+            // A program that left the repository whole may live on elsewhere, with its options.
+            let left_whole =
+                edit.new.text.is_empty() && matches!(lost.noun, Noun::Flag | Noun::Key);
+            if !left_whole && seen.insert((lost.name.clone(), lost.noun)) {
                 let places = mentions::of(change, &lost)?;
                 let is_prose = || tokens::is_in_docstring(edit.old.span(0..lost.line), edit.kind());
                 if !places.is_empty() && !is_prose() && !declared::survives(change, &lost)? {

@@ -29,7 +29,8 @@ pub fn check(change: &Change, update: &Update, found: &mut Vec<Stale>) -> Result
         return Ok(false);
     }
     // While the next release is worked on, what is to be installed is still the last one.
-    let starts_stage = old.stage.is_empty() && !new.stage.is_empty();
+    let starts_stage =
+        old.stage.is_empty() && !new.stage.is_empty() || new.stage.ends_with("SNAPSHOT");
     let own = own_names(change, update)?.filter(|_| !is_dependency);
     let is_own = own.is_some();
     let subjects = own.unwrap_or_else(|| {
