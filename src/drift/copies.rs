@@ -130,7 +130,13 @@ fn is_rewritten(edit: &Edit, index: usize) -> bool {
             .collect();
         tokens::of(edit.old.get(index), edit.kind())
             .iter()
-            .any(|token| !matches!(token, Token::Sign(_)) && !new.contains(token))
+            .any(|token| match token {
+                Token::Sign(_) => false,
+                Token::Number(old) => !new
+                    .iter()
+                    .any(|it| it.text().replace('_', "") == old.replace('_', "")),
+                _ => !new.contains(token),
+            })
     })
 }
 

@@ -331,7 +331,9 @@ fn entry<'a>(tokens: &[Token<'a>], kind: FileType) -> Option<(String, &'a str)> 
             .filter(|word| *word != "async")
             .collect(),
     };
+    // A module has helpers and errors beside what it offers.
     let is_private = name.starts_with('_')
+        || shape == "class"
         || words::has(&shape, "private protected crate let import use from")
         || words::has(name, "legacy")
         || quoted.is_none()

@@ -698,3 +698,31 @@ fn a_value_that_is_cited_with_no_marker_is_left_to_its_fact() {
     assert_eq!(repo.findings("--base HEAD^"), ["FACT-002 port"]);
     repo.fact("scan").ok().says("0 out of date");
 }
+
+#[test]
+fn a_respelled_number_a_snapshot_and_a_modules_name_are_no_change() {
+    let pom = |version: &str| {
+        format!(
+            "<project>\n<groupId>org.example</groupId>\n<artifactId>widget</artifactId>\n<version>{version}</version>\n</project>\n"
+        )
+    };
+    let readme = "The default page limit is 10000.\n\n```python\nfrom widget.routes import Route\n```\n\n\
+                  ```xml\n<groupId>org.example</groupId>\n<artifactId>widget</artifactId>\n<version>2.1.0</version>\n```\n";
+    let code = |limit: &str, mark: &str| {
+        format!(
+            "DEFAULT_PAGE_LIMIT = {limit}\nclass Widget:\n{mark}    def routes(self):\n        pass\n"
+        )
+    };
+    leaves(
+        &[
+            ("pom.xml", &pom("2.1.0")),
+            ("app.py", &code("10000", "")),
+            ("README.md", readme),
+        ],
+        &[
+            ("pom.xml", &pom("2.2.0-SNAPSHOT")),
+            ("app.py", &code("10_000", "    @deprecated\n")),
+        ],
+        &[],
+    );
+}

@@ -354,6 +354,7 @@ pub fn survives(change: &Change, lost: &Lost) -> Result<bool> {
                     || is_used(change, name)?
                     || is_used_in_any_spelling(change, bare)?),
                 false => Ok(whole_words(change.added_code(), bare).next().is_some()
+                    || tokens::uses(&lost.edit.new.text, lost.edit.kind(), bare)
                     || change.now.any_code(bare, |path, text| {
                         let is_argument = ["\"", "'"]
                             .iter()

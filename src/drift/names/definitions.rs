@@ -236,6 +236,14 @@ fn is_qualified(page: &Page, span: &Range<usize>, definition: &Definition) -> bo
         return false;
     };
     match qualifier(page, span) {
+        // What is imported from `widget.routes` is a module, and no member of the class `Widget`.
+        Some(word)
+            if word != owner
+                && (page.text[page.line_at(span.start)].contains("import ")
+                    || page.text[span.end..].starts_with('.')) =>
+        {
+            false
+        }
         Some("") => page
             .outline()
             .headings_over(span.start)

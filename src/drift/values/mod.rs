@@ -64,7 +64,9 @@ fn updates<'a>(edit: &'a Edit, old: &'a [Setting], new: &'a [Setting]) -> Vec<Up
             side.dedup_by_key(|setting| &setting.value);
         }
         match (&old[..], &new[..]) {
-            ([old], [new]) if old.value != new.value => Some(Update { edit, old, new }),
+            ([old], [new]) if old.value.replace('_', "") != new.value.replace('_', "") => {
+                Some(Update { edit, old, new })
+            }
             _ => None,
         }
     };
