@@ -384,7 +384,8 @@ fn removed_parameter(
         let is_alone = page
             .code_at(span.start)
             .is_some_and(|code| code.range == *span);
-        is_sure(page, span) || words::is_distinctive(name) && is_alone
+        is_sure(page, span)
+            || words::is_distinctive(name) && (is_alone || self::callee(page, span).is_some())
     })?;
     if !places.is_empty() && is_used(change, name)? {
         places.retain(|(page, span)| {

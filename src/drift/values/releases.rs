@@ -53,7 +53,12 @@ pub fn check(change: &Change, update: &Update, found: &mut Vec<Stale>) -> Result
             let installed = version::all_in(page).filter(|(span, _)| {
                 ends_stage && is_installed(page, span) && mention(page, span, subject).is_some()
             });
-            let latest = installed.map(|(_, written)| written.numbers).max();
+            let installed: Vec<_> = installed.map(|(_, written)| written.numbers).collect();
+            let has_new = installed.contains(&new.numbers);
+            let earlier = installed.into_iter().filter(|it| *it < new.numbers);
+            let latest = earlier
+                .filter(|it| !has_new || it[0] == new.numbers[0])
+                .max();
             for (span, written) in
                 version::all_in(page).filter(|(_, written)| !written.stands_for(&new))
             {
