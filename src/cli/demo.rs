@@ -5,7 +5,7 @@ use git_fact::{Error, Result};
 use super::output::{FAINT, STRONG};
 use super::{Exit, output};
 
-/// Watch a stale figure get caught and mended, in a scratch repository
+/// Watch a stale figure get caught and fixed, in a scratch repository
 #[derive(clap::Args)]
 pub struct Args {
     /// Keep the repository, and say where it is
@@ -54,7 +54,7 @@ pub fn run(args: Args) -> Result<Exit> {
     fact(&repo, "Later, someone commits a new price:", "verify", 1)?;
     fact(
         &repo,
-        "One command records it and mends both documents:",
+        "One command records it and fixes both documents:",
         "refresh unit-cost",
         0,
     )?;

@@ -87,18 +87,18 @@ fn install() -> Result<Exit> {
     }
     let real = |path: &Path| dunce::canonicalize(path).ok();
     let ours = real(&root.join("man1/git-fact.1"));
-    let mend = format!(
+    let fix = format!(
         "add this to your shell's profile: export MANPATH={}:\"$MANPATH\"",
         shown(&root)
     );
     match manual_page() {
         Some(found) if real(&found) == ours => return Ok(Exit::Clean),
         Some(found) => output::note(format_args!(
-            "man finds {} first: remove it, or {mend}",
+            "man finds {} first: remove it, or {fix}",
             shown(&found)
         )),
         None => output::note(format_args!(
-            "man does not find them: install man if it is missing, or {mend}"
+            "man does not find them: install man if it is missing, or {fix}"
         )),
     }
     Ok(Exit::Findings)

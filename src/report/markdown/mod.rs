@@ -308,7 +308,7 @@ fn values(before: &str, after: &str) -> String {
     format!("{} → {}", code(&brief(before)), code(&brief(after)))
 }
 
-/// For a list too long to take in: how many of each rule, and how many one command mends.
+/// For a list too long to take in: how many of each rule, and how many one command fixes.
 fn overview(findings: &[&Finding]) -> String {
     if findings.len() <= UNFOLDED {
         return String::new();
