@@ -76,6 +76,10 @@ pub fn run(
     if let Some((_, sent)) = &outcome.published {
         output::aside(super::sync::details(sent));
     }
+    if !outcome.carried.weakenings.is_empty() {
+        let details = super::sync::details(&outcome.carried);
+        output::aside(format!("git fact: the ledger in this push has:\n{details}"));
+    }
     if outcome.blocks() {
         output::aside(format!(
             "{BAD}git fact: this push introduces errors.{BAD:#} Fix them and commit, or push unchecked with --no-verify.\n"

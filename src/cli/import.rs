@@ -13,7 +13,7 @@ use super::{Exit, output, written};
 ///
 /// Fields: id, value, source or expr; key, pattern (with first), lines or symbol; method, run, estimate,
 /// ttl_days, used_in, anchors, depends_on, note; and what `export` adds: verified_at, basis, source_hash, watched,
-/// target, inputs. Paths start at the root of the repository.
+/// target, inputs, minted. Paths start at the root of the repository.
 #[derive(clap::Args)]
 pub struct Args {
     /// The file, or - for standard input

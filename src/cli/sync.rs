@@ -94,7 +94,7 @@ fn review(adoption: &Adoption) -> Result<bool> {
 }
 
 fn summary(exchange: &Exchange, adopted: bool) -> String {
-    let (received, lacked) = (exchange.received.len(), exchange.lacked.entries.len());
+    let (received, lacked) = (exchange.received, exchange.lacked.entries.len());
     let is_fork = exchange.peer.is_fork();
     let parts = [
         (received > 0).then(|| match (is_fork, adopted) {

@@ -5,7 +5,7 @@ use super::invocation;
 use crate::command::Command;
 use crate::ledger::notes;
 use crate::repo::{Oid, Repo, Revision};
-use crate::sync::{self, Peer, Sent};
+use crate::sync::{self, Peer, PlainPush, Sent};
 use crate::text::brief;
 use crate::verify::{self, Report, Request};
 use crate::workspace::{self, Purpose, Workspace};
@@ -36,6 +36,8 @@ pub struct PushReport {
     /// What was not checked or not published, though the push may go on.
     pub warnings: Vec<Error>,
     pub published: Option<(Peer, Sent)>,
+    /// What the push carries itself, where it names the ledger.
+    pub carried: Sent,
 }
 
 impl PushReport {
@@ -149,8 +151,14 @@ pub fn run(repo: &Repo, push: &Push) -> Result<PushReport> {
             outcome.reports = check(repo, push, &published)?;
         }
     }
-    if let Some(peer) = team.filter(|_| !outcome.blocks()) {
-        match publish(repo, push, peer) {
+    if outcome.blocks() {
+        return Ok(outcome);
+    }
+    // To publish now would move the remote's ref, and make that push fail.
+    if let Some(update) = push.updates.iter().find(|it| it.name == notes::LOCAL) {
+        review_plain_push(repo, update, team, &mut outcome)?;
+    } else if let Some(peer) = team {
+        match publish(repo, peer) {
             Ok(sent) => outcome.published = Some((peer.clone(), sent)),
             Err(error) => outcome.warnings.push(error),
         }
@@ -211,13 +219,30 @@ fn check(repo: &Repo, push: &Push, published: &Published) -> Result<Vec<(String,
     Ok(reports)
 }
 
-fn publish(repo: &Repo, push: &Push, peer: &Peer) -> Result<Sent> {
-    // Moving the remote's ref now would make that push fail.
-    let names_ledger = push
-        .updates
-        .iter()
-        .any(|update| update.name == notes::LOCAL);
-    if names_ledger || sync::unpublished(repo, peer)?.is_empty() {
+fn review_plain_push(
+    repo: &Repo,
+    update: &PushedRef,
+    team: Option<&Peer>,
+    outcome: &mut PushReport,
+) -> Result<()> {
+    let plain = PlainPush::review(repo, team, update.old, update.new).unwrap_or_else(|error| {
+        // Such a push may be what repairs the ledger.
+        PlainPush {
+            warning: Some(error.within("the ledger in this push was not checked")),
+            ..PlainPush::default()
+        }
+    });
+    plain.refusal.map_or(Ok(()), Err)?;
+    if !invocation::of_the_push().is_some_and(|it| it.dry_run) && team.is_some() {
+        sync::count_as_published(repo, &plain.sent.entries.iter().map(|it| it.id).collect())?;
+    }
+    outcome.warnings.extend(plain.warning);
+    outcome.carried = plain.sent;
+    Ok(())
+}
+
+fn publish(repo: &Repo, peer: &Peer) -> Result<Sent> {
+    if sync::unpublished(repo, peer)?.is_empty() {
         return Ok(Sent::default());
     }
     let invocation = invocation::of_the_push().ok_or_else(|| {

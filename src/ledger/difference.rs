@@ -2,11 +2,52 @@
 
 use foldhash::HashSet;
 
-use super::line;
 use super::notes::{self, Bucket, Note};
+use super::{Ledger, line, redactions};
 use crate::Result;
 use crate::digest::Digest;
 use crate::repo::{Oid, Repo};
+
+/// The ids of what [`Ledger::beyond`] would give. No entry is held, so a fresh clone's sync needs little memory.
+pub fn new_ids(repo: &Repo, tips: &[Oid], known: &[Oid]) -> Result<HashSet<Digest>> {
+    let redactions = redactions(repo, &[tips, known].concat())?;
+    pick_new(repo, tips, known, |text| {
+        let entry = line::parse(text).ok()?;
+        (!redactions.remove(&entry)).then_some(entry.id)
+    })
+}
+
+/// Fails if `tips` bring a line of a newer format, in which a union might not be the way to merge.
+pub fn refuse_newer_format(repo: &Repo, tips: &[Oid], known: &[Oid]) -> Result<()> {
+    let suspects = pick_new(repo, tips, known, |text| {
+        line::claims_newer_format(text).then_some(())
+    })?;
+    match suspects.is_empty() {
+        true => Ok(()),
+        // The line may yet be damaged, or redacted.
+        false => Ledger::beyond(repo, tips, known).map(drop),
+    }
+}
+
+/// What `pick` makes of each line that `tips` have and `known` lack.
+fn pick_new<R: Send + Eq + std::hash::Hash>(
+    repo: &Repo,
+    tips: &[Oid],
+    known: &[Oid],
+    pick: impl Fn(&[u8]) -> Option<R> + Sync,
+) -> Result<HashSet<R>> {
+    let (known, mut picked) = (notes::buckets(repo, known)?, HashSet::default());
+    for tip in tips {
+        let new = Difference::new(repo, *tip, &known)?;
+        let by_note = notes::read_each(repo, &new.notes, |_, note| {
+            let lines = line::split(note.unwrap_or_default()).filter(|text| new.is_new(text));
+            Ok(lines.filter_map(&pick).collect::<Vec<_>>())
+        })?;
+        picked.reserve(by_note.iter().map(Vec::len).sum());
+        picked.extend(by_note.into_iter().flatten());
+    }
+    Ok(picked)
+}
 
 pub(super) struct Difference {
     /// Those that may hold a new line.

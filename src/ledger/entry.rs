@@ -250,6 +250,16 @@ impl Attestation {
         self.basis == Basis::Read && is_of_the_value && self.watch.picked.is_some_and(differs)
     }
 
+    /// Whether it has the source `old`. Lines that `refresh` followed down their file are the same source still.
+    pub fn keeps_source(&self, old: &Source) -> bool {
+        let new = &self.watch.source;
+        let is_followed = new.is_by_lines()
+            && old.is_by_lines()
+            && new.path() == old.path()
+            && !matches!(self.action, Action::Edit | Action::Import);
+        new == old || is_followed
+    }
+
     /// The source itself, and whatever an expression read.
     pub fn rests_on(&self) -> impl Iterator<Item = &Source> {
         (self.basis.reads().iter().chain([&self.watch])).map(|watch| &watch.source)

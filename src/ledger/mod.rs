@@ -18,6 +18,7 @@ mod tests;
 mod trace;
 
 pub use anchor::SpelledAnchor;
+pub use difference::{new_ids, refuse_newer_format};
 pub use entry::{Action, Attestation, Basis, BasisKind, Entry, Op, utc_day};
 pub use fact::{Claim, Fact};
 pub use load::{Damaged, policy_only, redactions};

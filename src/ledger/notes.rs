@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Source;
 use crate::command::Command;
-use crate::repo::{Node, Oid, Repo, locked};
+use crate::repo::{Node, Oid, Repo, Signature, locked};
 use crate::text::{quoted, visible};
 use crate::{Error, Result, Str, parallel};
 
@@ -24,6 +24,10 @@ pub fn fork_ref(id: &str) -> String {
     format!("refs/notes/forks/{id}/facts")
 }
 
+fn seen_ref(tip: Oid) -> String {
+    format!("refs/notes/seen/{tip}")
+}
+
 /// Without the `*`, every fetch would fail while the remote has no ledger.
 pub fn refspec(remote: &str) -> String {
     format!("+{LOCAL}*:{}*", tracking_ref(remote))
@@ -34,14 +38,47 @@ pub fn refspec(remote: &str) -> String {
 pub struct Tips {
     pub local: Option<Oid>,
     pub tracking: Vec<Oid>,
-    /// Where a tracking ref stood before plain git moved it back or aside, with that ref. What
-    /// was only ever pulled may be nowhere else.
+    /// Where a tracking ref stood before plain git moved it back or aside, by its reflog, with that
+    /// ref. What was only ever pulled may be nowhere else.
     pub replaced: Vec<(String, Oid)>,
+    /// Where one stood when it was read, for as long as the local ref has not taken that in.
+    pub seen: Vec<Oid>,
     pub forks: Vec<Oid>,
 }
 
 impl Tips {
+    /// Also gives a ref of its own to each remote's ledger that only plain git has fetched. The next
+    /// `git pull` may take the tracking ref away from it, and a reflog may be off or expire.
     pub fn read(repo: &Repo) -> Result<Self> {
+        let mut tips = Self::list(repo)?;
+        for tip in tips.tracking.clone() {
+            // No verdict depends on this, and a repository that is read-only must still give one.
+            let _ = tips.keep(repo, tip);
+        }
+        Ok(tips)
+    }
+
+    fn keep(&mut self, repo: &Repo, tip: Oid) -> Result<()> {
+        if self.seen.contains(&tip) || self.local == Some(tip) {
+            return Ok(());
+        }
+        if let Some(local) = self.local
+            && repo.is_ancestor(tip, local)?
+        {
+            return Ok(());
+        }
+        repo.create_ref(&seen_ref(tip), tip)?;
+        for older in std::mem::replace(&mut self.seen, vec![tip]) {
+            let is_followed = repo.is_ancestor(older, tip).unwrap_or(false);
+            if !is_followed || repo.delete_ref(&seen_ref(older), older).is_err() {
+                self.seen.push(older);
+            }
+        }
+        Ok(())
+    }
+
+    /// Changes no ref, for a caller that is about to take the remotes' ledgers in.
+    pub fn list(repo: &Repo) -> Result<Self> {
         let mut tips = Self::default();
         for (name, id) in repo.refs("refs/notes/")? {
             if name == LOCAL {
@@ -55,6 +92,8 @@ impl Tips {
                 tips.replaced.extend(replaced.map(|id| (name.clone(), id)));
             } else if name.ends_with("/facts") && name.starts_with("refs/notes/forks/") {
                 tips.forks.push(id);
+            } else if name == seen_ref(id) {
+                tips.seen.push(id);
             }
         }
         if tips.local.is_none() {
@@ -71,8 +110,30 @@ impl Tips {
 
     /// All that the team's remotes are known to have had.
     pub fn of_remotes(&self) -> Vec<Oid> {
+        (self.tracking.iter().copied().chain(self.former())).collect()
+    }
+
+    /// Those of them that no tracking ref names any more.
+    pub fn former(&self) -> impl Iterator<Item = Oid> {
         let replaced = self.replaced.iter().map(|(_, id)| id);
-        self.tracking.iter().chain(replaced).copied().collect()
+        let all = replaced.chain(&self.seen).copied();
+        all.filter(|id| !self.tracking.contains(id))
+    }
+
+    /// Lets go of those that were replaced or seen, once the local ref has their lines.
+    pub fn forget_former(&self, repo: &Repo) -> Result<()> {
+        for same_ref in self.replaced.chunk_by(|one, two| one.0 == two.0) {
+            repo.clear_reflog(&same_ref[0].0)?;
+        }
+        for id in &self.seen {
+            let name = seen_ref(*id);
+            let deleted = repo.delete_ref(&name, *id);
+            // A reader takes no lock, and may have got there first.
+            if repo.reference(&name)?.is_some() {
+                deleted?;
+            }
+        }
+        Ok(())
     }
 }
 
@@ -87,6 +148,22 @@ fn not_a_ledger(tracking: &str) -> Error {
         "put it back from a clone that has it: git push --force --no-verify {remote} {LOCAL}"
     ))
     .suggest("once someone has", Command::Sync)
+}
+
+/// Moves the local ref, for a writer that cannot simply start again. `undone` is what a failure means.
+pub fn move_local(
+    repo: &Repo,
+    from: Option<Oid>,
+    to: Oid,
+    by: &Signature,
+    undone: &str,
+) -> Result<()> {
+    match repo.swap_ref(LOCAL, from, to, by)? {
+        true => Ok(()),
+        false => Err(
+            Error::new(format!("the ledger changed meanwhile, so {undone}")).with_help("try again"),
+        ),
+    }
 }
 
 pub fn forget_forks(repo: &Repo) -> Result<()> {

@@ -161,7 +161,13 @@ fn take_in<'a>(
     reason: &Reason,
 ) -> Result<()> {
     let (item, known) = (job.item, verifier.view.ledger.fact(&job.item.id));
-    let mut pending = Pending::new(draft, &item.id, Action::Import, watch.source.clone());
+    // A number is told by the action of its first entry.
+    let first = match item.minted {
+        true => Action::Mint,
+        false => Action::Import,
+    };
+    let action = known.map_or(first, |_| Action::Import);
+    let mut pending = Pending::new(draft, &item.id, action, watch.source.clone());
     let it = &mut pending.it;
     (it.watch, it.estimate, it.ttl_days) = (watch, item.estimate, item.ttl_days.map(|days| days.0));
     if item.run.is_some() || item.basis == Some(BasisKind::Measured) {
@@ -178,10 +184,8 @@ fn take_in<'a>(
         Some(time) => it.verified_at = parse_time(time)?,
         None => {
             screen::methods(draft.policy(), &item.id, it)?;
-            it.ttl_days =
-                it.ttl_days
-                    .or(matches!(it.watch.source, Source::External(_))
-                        .then_some(ttl::EXTERNAL_DEFAULT));
+            let expires = matches!(it.watch.source, Source::External(_)) && !item.minted;
+            it.ttl_days = it.ttl_days.or(expires.then_some(ttl::EXTERNAL_DEFAULT));
         }
     }
     if item.expr.is_some() {
@@ -224,9 +228,7 @@ fn take_in<'a>(
         {
             return Ok(());
         }
-        Some(fact)
-            if fact.first().action == Action::Import && verifier.of(fact)?.retired.is_none() =>
-        {
+        Some(fact) if fact.first().action == first && verifier.of(fact)?.retired.is_none() => {
             pending.follow(verifier.of(fact)?)
         }
         _ => draft.claim(&item.id, Action::Import)?,

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
 use crate::command::Command;
-use crate::ledger::{BasisKind, Source, SpelledAnchor};
+use crate::ledger::{Action, BasisKind, Source, SpelledAnchor};
 use crate::marker::Anchor;
 use crate::select::Selector;
 use crate::text::{brief, line_of};
@@ -48,6 +48,9 @@ pub struct Item {
     pub target: Option<Str>,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub estimate: bool,
+    /// Its name is a number of a series, so it needs no TTL.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub minted: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub verified_at: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -250,6 +253,7 @@ impl From<&Checked<'_>> for Item {
             run: it.basis.run().cloned(),
             target: it.basis.target().cloned(),
             estimate: checked.declared.estimate,
+            minted: checked.fact.first().action == Action::Mint,
             verified_at: Some(it.verified_at.to_string()),
             ttl_days: checked.declared.ttl_days.map(Count),
             inputs: it

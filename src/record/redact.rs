@@ -68,12 +68,9 @@ pub fn redact(repo: &Repo, targets: &[String], why: &str) -> Result<Redacted> {
     let repeats = repeats(ledger, &record);
     let parents = repo.independent(tips.trusted().into_iter())?;
     let commit = draft.commit(&parents)?.expect("an entry was drafted");
-    if !repo.swap_ref(notes::LOCAL, ledger.local_tip, commit, &draft.by)? {
-        return Err(
-            Error::new("the ledger changed meanwhile, so nothing was redacted")
-                .with_help("try again"),
-        );
-    }
+    let from = ledger.local_tip;
+    notes::move_local(repo, from, commit, &draft.by, "nothing was redacted")?;
+    tips.forget_former(repo)?;
     notes::forget_old_copies(repo)?;
     Ok(Redacted {
         record,

@@ -162,6 +162,12 @@ impl Repo {
             .map_err(|error| self.leftover_lock(name).unwrap_or(error))
     }
 
+    /// One attempt, which fails if `name` exists.
+    pub fn create_ref(&self, name: &str, id: Oid) -> Result<()> {
+        open::refuse_in_quarantine()?;
+        self.try_swap(name, None, id, &self.signature_or_anonymous()?)
+    }
+
     /// Fails if `name` is no longer at `old`.
     pub fn delete_ref(&self, name: &str, old: Oid) -> Result<()> {
         let args = ["update-ref", "-d", name, &old.to_string()];

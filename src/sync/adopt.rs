@@ -4,7 +4,7 @@ use super::exchange::{absorb, failure, fetch};
 use super::{Exchange, Peer, Sent};
 use crate::ledger::notes::{self, Tips};
 use crate::ledger::store::{self, Contents};
-use crate::ledger::{Entry, Ledger};
+use crate::ledger::{self, Entry};
 use crate::repo::{RefKind, Repo};
 use crate::workspace::{Purpose, Workspace};
 use crate::{Error, Result, record, verify};
@@ -25,8 +25,8 @@ pub(super) fn adopt(repo: &Repo, fork: Peer, review: Review) -> Result<Exchange>
     fetch(repo, &fork)?;
     let (repo, mut received) = (&repo.reopen()?, Vec::new());
     if let Some(theirs) = repo.reference(&fork.tracking)? {
-        // Refuses a newer format, whose lines might be the ones that matter.
-        Ledger::beyond(repo, &[theirs], &Tips::read(repo)?.trusted())?;
+        // Such lines might be the ones that matter.
+        ledger::refuse_newer_format(repo, &[theirs], &Tips::read(repo)?.trusted())?;
         let workspace = Workspace::open(repo, Purpose::Verdict)?;
         let other_work = unmerged_branches(repo, &fork)?;
         received = verify::adoptable(&workspace, &|entry| {
@@ -57,18 +57,13 @@ pub(super) fn adopt(repo: &Repo, fork: Peer, review: Review) -> Result<Exchange>
             };
             let (by, _lock) = (repo.signature_or_anonymous()?, repo.lock_writers()?);
             let commit = store::commit(repo, &contents, &by, "Adopt a fork's entries")?;
-            if !repo.swap_ref(notes::LOCAL, local, commit, &by)? {
-                return Err(
-                    Error::new("the ledger changed meanwhile, so nothing was adopted")
-                        .with_help("try again"),
-                );
-            }
+            notes::move_local(repo, local, commit, &by, "nothing was adopted")?;
         }
         notes::forget_forks(repo)?;
     }
     Ok(Exchange {
         peer: fork,
-        received,
+        received: received.len(),
         lacked: Sent::default(),
         pushed: false,
     })

@@ -24,6 +24,21 @@ pub struct Sent {
     pub withheld: Vec<Str>,
 }
 
+impl Sent {
+    pub(super) fn of(repo: &Repo, entries: Vec<Entry>) -> Result<Self> {
+        // What an entry was before takes the whole ledger to tell, and most pushes have no such entry.
+        let weakenings = match entries.iter().any(verify::may_weaken) {
+            true => verify::weakenings(&Ledger::open_trusted(&repo.reopen()?)?, &entries),
+            false => Vec::new(),
+        };
+        Ok(Self {
+            entries,
+            weakenings,
+            withheld: Vec::new(),
+        })
+    }
+}
+
 /// Each lost race is someone else's win, so this many means a crowd far past any team.
 pub(super) const RACES: u32 = 200;
 
@@ -94,7 +109,7 @@ pub fn absorb(repo: &Repo) -> Result<Option<Oid>> {
     let _lock = repo.lock_writers()?;
     let by = repo.signature_or_anonymous()?;
     for _ in 0..RACES {
-        let tips = Tips::read(repo)?;
+        let tips = Tips::list(repo)?;
         let mut usable = Vec::from_iter(tips.local);
         for tip in tips.of_remotes() {
             // Lines that plain git removed may lie behind the cut, and a whole commit would hide them for good.
@@ -108,8 +123,7 @@ pub fn absorb(repo: &Repo) -> Result<Option<Oid>> {
         if heads.is_empty() {
             return Ok(None);
         }
-        // Refuses a newer format, in which a union might not be the way to merge.
-        Ledger::beyond(repo, &heads, tips.local.as_slice())?;
+        ledger::refuse_newer_format(repo, &heads, tips.local.as_slice())?;
         // That a later commit holds all of our lines is only its writer's word.
         let passed = tips.local.filter(|local| !heads.contains(local));
         let all = |_: Option<&Entry>| true;
@@ -123,16 +137,13 @@ pub fn absorb(repo: &Repo) -> Result<Option<Oid>> {
             continue;
         }
         let left = tips.local.filter(|local| *local != union).into_iter();
-        for old in left.chain(tips.replaced.iter().map(|(_, tip)| *tip)) {
+        for old in left.chain(tips.former()) {
             if ledger::redactions(repo, &[old])?.ids != ledger::redactions(repo, &[union])?.ids {
                 notes::forget_old_copies(repo)?;
                 break;
             }
         }
-        // The local ref has their lines now, so readers need not open them again.
-        for same_ref in tips.replaced.chunk_by(|one, two| one.0 == two.0) {
-            repo.clear_reflog(&same_ref[0].0)?;
-        }
+        tips.forget_former(repo)?;
         return Ok(Some(union));
     }
     Err(Error::new("the ledger kept changing during the merge").with_help("try again"))
@@ -156,15 +167,9 @@ pub fn publish(repo: &Repo, peer: &Peer) -> Result<Sent> {
     absorb(repo)?;
     let unpublished = Unpublished::withhold_retired(repo)?;
     let entries = unpublished.publish_rest(repo, || push_all(repo, peer))?;
-    // What an entry was before takes the whole ledger to tell, and most pushes have no such entry.
-    let weakenings = match entries.iter().any(verify::may_weaken) {
-        true => verify::weakenings(&Ledger::open_trusted(&repo.reopen()?)?, &entries),
-        false => Vec::new(),
-    };
     Ok(Sent {
-        entries,
-        weakenings,
         withheld: unpublished.withheld,
+        ..Sent::of(repo, entries)?
     })
 }
 

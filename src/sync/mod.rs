@@ -5,18 +5,20 @@ mod complete;
 mod exchange;
 mod mint;
 mod peer;
+mod plain;
 mod withhold;
 
 pub use adopt::{Adoption, Review};
 pub use exchange::{Sent, absorb, fetch, publish, unpublished};
 pub use mint::{Minted, mint};
 pub use peer::{Peer, default_remote, forget_remotes, synced_remotes};
+pub use plain::PlainPush;
+pub use withhold::count_as_published;
 
 use crate::command::Command;
 use crate::ledger::notes::{self, Tips};
-use crate::ledger::{Entry, Ledger};
 use crate::repo::Repo;
-use crate::{Error, Result};
+use crate::{Error, Result, ledger};
 
 #[derive(Default)]
 pub struct SyncOptions<'a> {
@@ -40,7 +42,8 @@ pub struct Synced {
 #[derive(Debug)]
 pub struct Exchange {
     pub peer: Peer,
-    pub received: Vec<Entry>,
+    /// How many entries it gave.
+    pub received: usize,
     /// What the peer lacked: sent, if that was asked for.
     pub lacked: Sent,
     pub pushed: bool,
@@ -116,18 +119,17 @@ fn exchange(repo: &Repo, peer: Peer, push: bool) -> Result<Exchange> {
         }
     };
     let theirs = repo.reference(&peer.tracking)?;
-    let received = Ledger::beyond(repo, theirs.as_slice(), had.as_slice());
-    let received = match received {
+    let mut received = match ledger::new_ids(repo, theirs.as_slice(), had.as_slice()) {
         // What a fork holds must not stop the team's checks.
-        Err(_) if peer.is_fork() => Vec::new(),
-        other => other?.entries().to_vec(),
+        Err(_) if peer.is_fork() => Default::default(),
+        other => other?,
     };
     // Publishing sends what other remotes gave too, which this one did not give.
-    let sent: foldhash::HashSet<_> = lacked.entries.iter().map(|entry| entry.id).collect();
+    for sent in &lacked.entries {
+        received.remove(&sent.id);
+    }
     Ok(Exchange {
-        received: (received.into_iter())
-            .filter(|entry| !sent.contains(&entry.id))
-            .collect(),
+        received: received.len(),
         peer,
         lacked,
         pushed: push,

@@ -9,7 +9,7 @@ use crate::ledger::{Entry, Ledger};
 use crate::repo::{LocalSet, Repo, Revision};
 use crate::verify::{self, Request, Status};
 use crate::workspace::{Purpose, Workspace};
-use crate::{Error, Result, Str};
+use crate::{Result, Str};
 
 /// The facts that no push has carried yet. That a remote lacks one is not enough to go by, since the
 /// remote may have been rewound.
@@ -22,34 +22,21 @@ impl Unpublished {
     /// Takes those that are retired out of the local ledger, and out of its history.
     pub fn withhold_retired(repo: &Repo) -> Result<Self> {
         let _lock = repo.lock_writers()?;
-        let (first_entries, tips) = (LocalSet::Unpublished.read(repo)?, Tips::read(repo)?);
-        let mut withheld = Vec::new();
-        if let Some(local) = tips.local.filter(|_| !first_entries.is_empty()) {
-            let remote = tips.of_remotes();
-            let new = Ledger::beyond(repo, &[local], &remote)?;
-            let retired = new.facts().filter(|fact| {
-                fact.was_retired_last() && first_entries.contains(&fact.first().entry.id)
-            });
-            withheld = unneeded(repo, &new, retired.map(|it| it.name().into()).collect())?;
-            if !withheld.is_empty() {
-                let keeps = |it: Option<&Entry>| it.is_none_or(|it| !withheld.contains(&it.name));
-                let contents = Contents {
-                    parents: &repo.independent(remote.into_iter())?,
-                    picked: Some((local, &keeps)),
-                    lines: &[],
-                };
-                let by = repo.signature_or_anonymous()?;
-                let commit = store::commit(repo, &contents, &by, "Record unpublished lines")?;
-                if !repo.swap_ref(notes::LOCAL, Some(local), commit, &by)? {
-                    return Err(
-                        Error::new("the ledger changed before it could be published")
-                            .with_help("try again"),
-                    );
-                }
-            }
+        let withheld = retired_unpublished(repo)?;
+        let tips = Tips::read(repo)?;
+        if let Some(local) = tips.local.filter(|_| !withheld.is_empty()) {
+            let keeps = |it: Option<&Entry>| it.is_none_or(|it| !withheld.contains(&it.name));
+            let contents = Contents {
+                parents: &repo.independent(tips.of_remotes().into_iter())?,
+                picked: Some((local, &keeps)),
+                lines: &[],
+            };
+            let by = repo.signature_or_anonymous()?;
+            let commit = store::commit(repo, &contents, &by, "Record unpublished lines")?;
+            notes::move_local(repo, Some(local), commit, &by, "nothing was published")?;
         }
         Ok(Self {
-            first_entries,
+            first_entries: LocalSet::Unpublished.read(repo)?,
             withheld,
         })
     }
@@ -60,15 +47,32 @@ impl Unpublished {
         if self.first_entries.is_empty() {
             return push();
         }
-        let lock = repo.lock_writers()?;
-        LocalSet::Unpublished.remove(repo, &self.first_entries)?;
-        drop(lock);
+        count_as_published(repo, &self.first_entries)?;
         push().or_else(|error| {
             let _lock = repo.lock_writers()?;
             LocalSet::Unpublished.add(repo, &Vec::from_iter(self.first_entries.iter().copied()))?;
             Err(error)
         })
     }
+}
+
+/// Facts that start with one of `entries` are never withheld from now on.
+pub fn count_as_published(repo: &Repo, entries: &HashSet<Digest>) -> Result<()> {
+    let _lock = repo.lock_writers()?;
+    LocalSet::Unpublished.remove(repo, entries)
+}
+
+/// The names of the facts to withhold.
+pub(super) fn retired_unpublished(repo: &Repo) -> Result<Vec<Str>> {
+    let first_entries = LocalSet::Unpublished.read(repo)?;
+    if first_entries.is_empty() {
+        return Ok(Vec::new());
+    }
+    let tips = Tips::read(repo)?;
+    let new = Ledger::beyond(repo, tips.local.as_slice(), &tips.of_remotes())?;
+    let retired = (new.facts())
+        .filter(|fact| fact.was_retired_last() && first_entries.contains(&fact.first().entry.id));
+    unneeded(repo, &new, retired.map(|it| it.name().into()).collect())
 }
 
 /// Those of `names` that have no entry but the `new` ones, and that no branch of this clone still

@@ -7,9 +7,7 @@ use super::{
     Checked, Content, Finding, Problem, Report, Request, Severity, Status, Verifier, View,
 };
 use crate::command::Command;
-use crate::ledger::{
-    Action, Attestation, Basis, BasisKind, Entry, Ledger, Op, Scope, Source, Watch,
-};
+use crate::ledger::{Attestation, Basis, BasisKind, Entry, Ledger, Op, Scope, Source, Watch};
 use crate::policy::Policy;
 use crate::repo::{Oid, Revision, Snapshot};
 use crate::workspace::Workspace;
@@ -119,12 +117,7 @@ fn keeps_the_citations(view: &View, it: &Attestation, known: &Checked) -> Result
 }
 
 fn has_same_source(it: &Attestation, known: &Checked) -> bool {
-    let (new, old) = (&it.watch.source, known.source());
-    let follows_lines = new.is_by_lines()
-        && old.is_by_lines()
-        && new.path() == old.path()
-        && !matches!(it.action, Action::Edit | Action::Import);
-    new == old || new == known.declared.origin.source() || follows_lines
+    it.keeps_source(known.source()) || it.watch.source == *known.declared.origin.source()
 }
 
 /// Whether the old source is gone and the new one came with the same work, which began at `start`.

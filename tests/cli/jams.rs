@@ -201,6 +201,56 @@ fn what_was_only_pulled_outlives_a_rewind_of_the_remote() {
 }
 
 #[test]
+fn what_any_command_saw_outlives_a_rewind_with_no_reflog() {
+    let list_seen = ["for-each-ref", "refs/notes/seen"];
+    for (look, rewind) in [
+        (
+            "git-fact get rate",
+            "git update-ref refs/notes/facts $early",
+        ),
+        ("git-fact policy show", "git update-ref -d refs/notes/facts"),
+        (
+            "git push -q origin main:topic",
+            "git update-ref -d refs/notes/facts",
+        ),
+    ] {
+        let (origin, work) = team();
+        work.fact("init").ok();
+        let (early, bot) = (origin.ledger(), origin.synced("bot", &[]));
+        for name in ["first", "second"] {
+            bot.claim(name);
+            bot.fact("sync").ok();
+            work.commit(&[]);
+            work.sh(&format!("git fetch -q && {look}")).ok();
+        }
+        assert_eq!(work.git(&list_seen).lines().count(), 1, "{look}");
+        origin.sh(&format!("early={early}\n{rewind}")).ok();
+        work.sh(
+            "git fetch -q --prune && git reflog expire --expire=now --all && git gc -q --prune=now",
+        )
+        .ok();
+        assert_eq!(work.value("second"), "1");
+        work.fact("sync").ok();
+        assert_eq!(origin.noted(), ["first", "rate", "second"], "{look}");
+        assert_eq!(work.git(&list_seen), "");
+    }
+}
+
+#[test]
+fn the_hook_keeps_what_a_forced_push_takes_off_the_remote() {
+    for flags in ["--mirror", "origin :refs/notes/facts"] {
+        let (origin, work) = team();
+        work.fact("init").ok();
+        let bot = origin.synced("bot", &[]);
+        bot.claim("never-pulled");
+        bot.fact("sync").ok();
+        work.push(flags).ok().says("off origin");
+        work.fact("sync").ok();
+        assert_eq!(origin.noted(), ["never-pulled", "rate"]);
+    }
+}
+
+#[test]
 fn a_write_stores_what_it_adds_and_a_source_still_shows_its_facts() {
     let repo = Repo::priced();
     repo.claim("users");

@@ -124,6 +124,38 @@ fn a_fact_that_is_retired_before_any_push_is_never_published() {
 }
 
 #[test]
+fn a_plain_push_of_the_ledger_is_refused_if_it_would_leak_and_lists_what_it_weakens() {
+    for flags in ["--mirror", "origin main refs/notes/facts"] {
+        let (origin, work) = team();
+        work.fact("init").ok();
+        add_secret(&work);
+        work.fact("retire top -m mistake").ok();
+        work.push(flags).exits(1).says("ever published: top");
+        assert!(!origin.reaches(SECRET));
+        work.fact("sync").ok();
+        work.fact("edit rate --ttl 100y -m quieter").ok();
+        work.push(flags).ok().says("36500d").says("quieter");
+        assert!(!origin.reaches(SECRET));
+    }
+}
+
+#[test]
+fn a_clone_that_missed_a_redaction_cannot_force_its_ledger_back() {
+    let (origin, work) = team();
+    add_secret(&work);
+    work.fact("sync").ok();
+    let late = origin.cloned("late", &[]);
+    late.fact("init").ok();
+    work.fact("redact top -m leaked").ok();
+    work.fact("sync").ok();
+    late.push("--mirror").exits(1).says("redacted");
+    assert!(!origin.reaches(SECRET));
+    late.fact("sync").ok();
+    late.push("--mirror").ok();
+    assert!(!origin.reaches(SECRET) && !late.reaches(SECRET));
+}
+
+#[test]
 fn a_retired_fact_is_published_if_it_was_before_or_a_branch_still_needs_it() {
     let (origin, work) = team();
     let early = origin.ledger();

@@ -129,3 +129,20 @@ fn a_number_does_not_expire_unless_it_is_given_a_ttl() {
     repo.fact("edit B-2 --ttl none").ok();
     assert_eq!(repo.findings(&later), [""; 0]);
 }
+
+#[test]
+fn a_number_is_still_one_after_export_and_import() {
+    let (from, to) = (Repo::priced(), Repo::priced());
+    from.fact(MINT).ok();
+    let exported = from.fact("export B-1").ok().stdout;
+    for text in [
+        &exported,
+        &exported,
+        &exported.replace("\"value\":\"", "\"value\":\"Old: "),
+    ] {
+        to.fact_with_input("import -", text).ok();
+        assert_eq!(to.findings(&format!("--at {}", to.world.day(400))), [""; 0]);
+    }
+    assert!(to.value("B-1").starts_with("Old: "));
+    to.fact(MINT).ok().says("B-2");
+}

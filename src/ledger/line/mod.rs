@@ -18,6 +18,7 @@ pub const VERSION: u32 = 2;
 pub const LIMIT: usize = 8 << 20;
 /// The highest `seq`, which every reader of JSON can hold.
 pub const LAST_SEQ: u64 = (1 << 53) - 1;
+const START: &str = r#"{"v":"#;
 const OPENINGS: [&str; VERSION as usize] = [r#"{"v":1,"entry":""#, r#"{"v":2,"entry":""#];
 
 #[derive(Debug, PartialEq)]
@@ -72,6 +73,12 @@ pub fn attested_name(line: &[u8]) -> Option<&str> {
     str::from_utf8(&name[..memchr::memchr(b'"', name)?]).ok()
 }
 
+/// A first sieve, which parses nothing: only such a line can be [`Fault::Newer`].
+pub fn claims_newer_format(line: &[u8]) -> bool {
+    let starts_with = |start: &str| line.starts_with(start.as_bytes());
+    starts_with(START) && !OPENINGS.into_iter().any(starts_with)
+}
+
 pub fn parse(line: &[u8]) -> Result<Entry, Fault> {
     let damaged = |why: &str| Fault::Damaged(why.to_owned());
     if line.len() > LIMIT {
@@ -99,7 +106,7 @@ pub fn parse(line: &[u8]) -> Result<Entry, Fault> {
 
 /// The format, the hash, and what it is the hash of. A line of any format, now or later, starts so.
 fn opening(line: &str) -> Option<(u64, &str, &str)> {
-    let rest = line.strip_prefix(r#"{"v":"#)?;
+    let rest = line.strip_prefix(START)?;
     let (digits, rest) = rest.split_at(rest.bytes().position(|it| !it.is_ascii_digit())?);
     let (id, rest) = rest.strip_prefix(r#","entry":""#)?.split_once("\",")?;
     let version = digits.parse().ok().filter(|_| !digits.starts_with('0'))?;

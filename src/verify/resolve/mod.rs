@@ -118,17 +118,6 @@ impl Cited {
     }
 }
 
-/// Whether `claim` has another source than the attestation that it was made from. Lines that
-/// `refresh` followed down their file are the same source still.
-fn changes_source(claim: Claim, parent: Claim) -> bool {
-    let (new, old) = (claim.source(), parent.source());
-    let followed = new.is_by_lines()
-        && old.is_by_lines()
-        && new.path() == old.path()
-        && !matches!(claim.action, Action::Edit | Action::Import);
-    new != old && !followed
-}
-
 /// Whether the same content means the same under both, as when a file is renamed.
 fn read_alike(one: &Source, two: &Source) -> bool {
     !one.is_by_lines() && one.moved_to(two.path().unwrap_or_default()) == *two
@@ -180,7 +169,7 @@ pub fn declaration<'a>(fact: Fact<'a>, evidence: &impl Evidence<'a>) -> Result<D
                 claim.place
             };
         }
-        match parent.filter(|parent| !changes_source(claim, *parent)) {
+        match parent.filter(|parent| claim.keeps_source(parent.source())) {
             Some(parent) => from[claim.place].0 = from[parent.place].0,
             None if has_landed(claim, parent.is_none(), evidence)? => landed.push(claim),
             None => continue,
