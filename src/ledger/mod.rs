@@ -35,6 +35,8 @@ use crate::{Error, Result, text};
 /// The names under which entries that are about no fact are kept.
 pub const POLICY: &str = ":policy";
 pub const HOUSEKEEPING: &str = ":ledger";
+/// As many as a suggested command can hold, within the limit of every shell.
+const MOST_IDS: usize = 400;
 
 #[derive(Debug, Clone, Default)]
 pub struct Ledger {
@@ -95,10 +97,11 @@ impl Ledger {
     }
 
     pub fn require_known_format(&self) -> Result<()> {
-        let Some((version, id)) = self.newer.last() else {
+        let Some((version, _)) = self.newer.last() else {
             return Ok(());
         };
-        let (ours, targets) = (line::VERSION, vec![id.short()]);
+        let ids = self.newer.iter().take(MOST_IDS).map(|(_, id)| id.short());
+        let (ours, targets) = (line::VERSION, ids.collect());
         let message = format!(
             "the ledger has entries in format {version}, and this git-fact reads formats up to {ours}"
         );

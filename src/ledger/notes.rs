@@ -29,8 +29,8 @@ fn seen_ref(tip: Oid) -> String {
 }
 
 /// Without the `*`, every fetch would fail while the remote has no ledger.
-pub fn refspec(remote: &str) -> String {
-    format!("+{LOCAL}*:{}*", tracking_ref(remote))
+pub fn refspec(tracking: &str) -> String {
+    format!("+{LOCAL}*:{tracking}*")
 }
 
 /// Where each ledger that this clone knows of stands.
@@ -83,14 +83,14 @@ impl Tips {
         for (name, id) in repo.refs("refs/notes/")? {
             if name == LOCAL {
                 tips.local = Some(id);
-            } else if name.ends_with("/facts") && name.starts_with("refs/notes/remotes/") {
+            } else if let Some(remote) = tracked_remote(repo, &name) {
                 if !repo.is_commit(id)? {
-                    return Err(not_a_ledger(&name));
+                    return Err(not_a_ledger(remote));
                 }
                 tips.tracking.push(id);
                 let replaced = repo.replaced_tips(&name)?.into_iter();
                 tips.replaced.extend(replaced.map(|id| (name.clone(), id)));
-            } else if name.ends_with("/facts") && name.starts_with("refs/notes/forks/") {
+            } else if owner(&name, "refs/notes/forks/").is_some_and(|id| !id.contains('/')) {
                 tips.forks.push(id);
             } else if name == seen_ref(id) {
                 tips.seen.push(id);
@@ -137,9 +137,20 @@ impl Tips {
     }
 }
 
-fn not_a_ledger(tracking: &str) -> Error {
-    let remote = &tracking["refs/notes/remotes/".len()..];
-    let remote = quoted(remote.strip_suffix("/facts").unwrap_or(remote));
+/// What stands between `start` and `/facts` in the name of a ref.
+fn owner<'a>(name: &'a str, start: &str) -> Option<&'a str> {
+    name.strip_prefix(start)?.strip_suffix("/facts")
+}
+
+/// The remote whose ledger `name` tracks. The refspec's `*` also brings any ref such as
+/// `refs/notes/facts-old/facts`, which is no ledger.
+fn tracked_remote<'a>(repo: &Repo, name: &'a str) -> Option<&'a str> {
+    let is_remote = |it: &str| repo.remotes().iter().any(|remote| remote == it);
+    owner(name, "refs/notes/remotes/").filter(|it| !it.contains("/facts") || is_remote(it))
+}
+
+fn not_a_ledger(remote: &str) -> Error {
+    let remote = quoted(remote);
     let remote = visible(&remote);
     Error::new(format!(
         "the ledger on {remote} was replaced by something that is no commit"
@@ -168,8 +179,7 @@ pub fn move_local(
 
 pub fn forget_forks(repo: &Repo) -> Result<()> {
     let forks = repo.refs("refs/notes/forks/")?;
-    let mut forks = forks.iter().filter(|(name, _)| name.ends_with("/facts"));
-    forks.try_for_each(|(name, id)| repo.delete_ref(name, *id))
+    (forks.iter()).try_for_each(|(name, id)| repo.delete_ref(name, *id))
 }
 
 /// After a redaction: lets go of all that this clone keeps, but for its remotes' own ledgers.
@@ -177,7 +187,7 @@ pub fn forget_old_copies(repo: &Repo) -> Result<()> {
     forget_forks(repo)?;
     repo.clear_reflog(LOCAL)?;
     for (name, _) in repo.refs("refs/notes/remotes/")? {
-        if name.ends_with("/facts") {
+        if tracked_remote(repo, &name).is_some() {
             repo.clear_reflog(&name)?;
         }
     }

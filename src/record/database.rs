@@ -3,6 +3,8 @@
 //! A count means nothing without its database, and the ledger may hold neither credentials nor a
 //! host's name. So the target is hashed, with the fact's name as salt.
 
+use std::fs::File;
+use std::io::Read;
 use std::path::Path;
 use std::sync::LazyLock;
 
@@ -56,18 +58,27 @@ pub fn is_about_one(name: &str, command: &str) -> bool {
 /// The file that `value` names, as SQLite and DuckDB are given one. Inside the repository it is the
 /// same in every clone. A program, as in `$PYTHON`, is no database.
 fn file(root: &Path, value: &str) -> Option<String> {
-    let path = match value.strip_prefix("file:") {
-        Some(uri) => uri.split('?').next().unwrap_or(uri),
-        None => value,
-    };
-    let path = dunce::canonicalize(root.join(path)).ok()?;
-    let metadata = path.metadata().ok()?;
-    #[cfg(unix)]
-    let is_program = std::os::unix::fs::PermissionsExt::mode(&metadata.permissions()) & 0o111 != 0;
-    #[cfg(not(unix))]
-    let is_program = path.extension().is_some_and(|ending| ending == "exe");
+    let found = |path: &str| dunce::canonicalize(root.join(path)).ok();
+    // As in `file:app.db?mode=ro` and `jdbc:sqlite:app.db`.
+    let in_uri = || found(value.split('?').next()?.rsplit_once(':')?.1);
+    let path = found(value).or_else(in_uri)?;
     let shown = path.strip_prefix(root).unwrap_or(&path).to_string_lossy();
-    (metadata.is_file() && !is_program).then(|| format!("file={}", shown.replace('\\', "/")))
+    (path.is_file() && !is_program(&path)).then(|| format!("file={}", shown.replace('\\', "/")))
+}
+
+/// By its first bytes, since on some file systems every file is executable.
+fn is_program(path: &Path) -> bool {
+    // A script, ELF, Windows, and Mach-O for one processor or several.
+    const STARTS: [&[u8]; 5] = [
+        b"#!",
+        b"\x7fELF",
+        b"MZ",
+        b"\xcf\xfa\xed\xfe",
+        b"\xca\xfe\xba\xbe",
+    ];
+    let mut start = [0; 4];
+    let read = File::open(path).and_then(|mut file| file.read_exact(&mut start));
+    read.is_ok() && STARTS.iter().any(|it| start.starts_with(it))
 }
 
 /// The host, port and database of a URL or a libpq keyword string. A new password is the same target.
@@ -109,6 +120,18 @@ mod tests {
         fingerprint("rows", "psql \"${DB}\" -c x", Path::new("."), &|name| {
             (name == "DB").then(|| value.to_owned())
         })
+    }
+
+    #[test]
+    fn a_file_is_known_in_a_uri_too_and_a_program_is_none() {
+        let plain = with("Cargo.toml");
+        assert!(plain.is_some());
+        assert_ne!(plain, with("Cargo.lock"));
+        for uri in ["file:Cargo.toml?mode=ro", "jdbc:sqlite:./Cargo.toml"] {
+            assert_eq!(plain, with(uri));
+        }
+        let program = std::env::current_exe().unwrap();
+        assert_eq!(with(program.to_str().unwrap()), None);
     }
 
     #[test]

@@ -4,6 +4,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
+use crate::digest::Digest;
 use crate::ledger::{Attestation, Basis, Source};
 use crate::select::Selector;
 
@@ -31,12 +32,16 @@ const LIKELY: [&str; 9] = [
     "encryptionkey",
     "masterkey",
 ];
+/// These may follow a secret's name and leave it one, as in `DB_PASSWORD_PROD`.
+const WHICH_ONE: &str = "prod production live staging stage dev development test qa local \
+                         default old new previous current value plain plaintext";
 /// A table whose every value is likely to be one.
 const TABLES: [&str; 3] = ["secrets", "passwords", "credentials"];
 
 /// The name under which the value of `it` seems to be a secret, if there is one.
 pub fn name_of(fact: &str, it: &Attestation) -> Option<String> {
-    let is_typed = it.basis == Basis::Asserted;
+    // What was typed may still be the very text that the selector picks.
+    let is_typed = it.basis == Basis::Asserted && it.watch.picked != Some(Digest::of(&it.value));
     // A claim in words is about the secret, and is not the secret.
     if is_typed && it.value.contains(' ') {
         return None;
@@ -104,13 +109,14 @@ fn is_secret(name: &str, value: &str) -> bool {
     if is_setting || is_placeholder || is_number && value.len() <= 3 {
         return false;
     }
-    let words = words(name);
-    let ends_in = |endings: &[&str]| {
-        let mut tails = (1..=words.len().min(3)).map(|count| words[words.len() - count..].concat());
-        tails.any(|tail| endings.contains(&tail.as_str()))
-    };
+    let mut words = words(name);
+    while (words.pop_if(|last| WHICH_ONE.split(' ').any(|it| it == last))).is_some() {}
+    let tails = || (1..=words.len().min(3)).map(|count| words[words.len() - count..].concat());
+    let ends_in = |endings: &[&str]| tails().any(|tail| endings.contains(&tail.as_str()));
     let is_opaque = value.len() >= 8 && !is_number && !value.contains(char::is_whitespace);
-    let in_table = words.iter().any(|word| TABLES.contains(&word.as_str()))
+    let is_plural = |tail: String| tail.strip_suffix('s').is_some_and(|it| SURE.contains(&it));
+    let in_table = (words.iter().any(|word| TABLES.contains(&word.as_str()))
+        || tails().any(is_plural))
         && value.contains(|c: char| c.is_ascii_digit())
         && !value.contains(['/', '.']);
     ends_in(&SURE)
@@ -134,6 +140,9 @@ mod tests {
             ("auth.token", "a1b2c3d4e5"),
             ("DB_PASS", "correcthorse"),
             ("secrets.stripe", "a1b2c3d4e5"),
+            ("DB_PASSWORD_PROD", "hunter"),
+            ("jwt_secret.staging.value", "hunter"),
+            ("apiKeys.0", "a1b2c3d4e5"),
         ] {
             assert!(is_secret(name, value), "{name}");
         }
@@ -150,6 +159,8 @@ mod tests {
             ("eos_token", "<|endoftext|>"),
             ("compass", "north-by-west"),
             ("secrets.backend", "kubernetes"),
+            ("max_api_keys", "1000"),
+            ("password_policy.default", "strict"),
             ("sort_key", "created_at"),
         ] {
             assert!(!is_secret(name, value), "{name}");

@@ -63,7 +63,7 @@ fn fetch_or(repo: &Repo, peer: &Peer, explain: impl Fn(&FailedTransfer) -> Error
         Err(error) if error.kind() == ErrorKind::Invalid => Gaps::default(),
         other => other?,
     };
-    let refspec = [format!("+{}*:{}*", notes::LOCAL, peer.tracking)];
+    let refspec = [notes::refspec(&peer.tracking)];
     for attempt in 0.. {
         let before = repo.reference(&peer.tracking)?;
         let Err(failed) = repo.fetch(&peer.address, &refspec, Extent::Mirror(gaps))? else {
@@ -244,7 +244,14 @@ pub(super) fn offer(repo: &Repo, peer: &Peer, theirs: Option<Oid>, commit: Oid) 
             track(repo, peer, theirs, commit)?;
             return Ok(true);
         };
-        let refused = nothing_lost(failure("push the ledger to", peer, &failed));
+        let refused = failure("push the ledger to", peer, &failed);
+        let refused = match lease.is_some() && failed.rejected {
+            true => refused.suggest(
+                "a redaction replaces the ledger's history, so let the remote take a forced push of refs/notes/facts, then run",
+                Command::Sync,
+            ),
+            false => nothing_lost(refused),
+        };
         fetch_or(repo, peer, |_| refused.clone())?;
         let now = repo.reference(&peer.tracking)?;
         if now != theirs {

@@ -65,7 +65,10 @@ impl Peer {
         let Some(remote) = &self.remote else {
             return Ok(());
         };
-        let (key, refspec) = (format!("remote.{remote}.fetch"), notes::refspec(remote));
+        let (key, refspec) = (
+            format!("remote.{remote}.fetch"),
+            notes::refspec(&self.tracking),
+        );
         // Unlike the tracking ref, the setting follows a remote that is renamed.
         let is_known = repo.config(&workspace::fetched_key(remote)).is_some();
         if is_known && repo.config_all(&key).contains(&refspec) {

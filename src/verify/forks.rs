@@ -224,9 +224,15 @@ pub fn adoptable(
                 let claims = claims.flat_map(|claim| fact.lineage(claim));
                 let applying = claims.map(|claim| claim.entry).chain(now.retired);
                 let applying: HashSet<_> = applying.map(|entry| entry.id).collect();
+                // These count only where the passages are gone, and so answer for their loss.
+                let ends_citations = |entry: &Entry| match entry.op {
+                    Op::Uncite { .. } => true,
+                    Op::Retire => known.is_some(),
+                    _ => false,
+                };
                 let belongs = |entry: &&Entry| {
                     entry.from_fork
-                        && (applying.contains(&entry.id) || matches!(entry.op, Op::Uncite { .. }))
+                        && (applying.contains(&entry.id) || ends_citations(entry))
                         && (is_shown || !is_other_work(entry))
                 };
                 taken.extend(fact.entries.iter().filter(belongs).cloned());

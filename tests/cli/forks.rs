@@ -212,3 +212,14 @@ fn a_citation_without_a_marker_is_renewed_and_cannot_be_turned_to_another_place(
         .says("not counted")
         .says("page.md");
 }
+
+#[test]
+fn a_retirement_whose_page_was_deleted_afterwards_is_adopted() {
+    let (_, work, fork) = forked();
+    fork.fact("retire rate -m 'it is free now'").ok();
+    fork.remove("README.md");
+    fork.commit(&[]);
+    review(&work, &fork);
+    work.fact("sync --adopt ../fork").ok().says("retired rate");
+    assert_eq!(work.findings(""), [""; 0]);
+}

@@ -210,3 +210,16 @@ fn an_export_gives_the_same_verdicts_in_an_empty_ledger() {
         without_hashes(&exported)
     );
 }
+
+#[test]
+fn a_claim_that_an_import_renews_is_listed_as_confirmed_by_hand() {
+    let (_, work) = crate::team::team();
+    for day in [-2, -1] {
+        let day = work.world.day(day);
+        let item = format!(
+            r#"{{"id":"n","value":"1","source":"external:x","method":"asked","ttl_days":9,"verified_at":"{day}"}}"#
+        );
+        work.fact_with_input("import -", item).ok();
+    }
+    work.fact("sync").ok().says("n confirmed by hand");
+}

@@ -304,3 +304,22 @@ fn the_next_write_removes_the_temporary_files_of_a_killed_one() {
         .ok()
         .says("outer = 1");
 }
+
+#[test]
+fn the_suggested_command_clears_every_line_of_a_newer_format() {
+    let (_, work) = team();
+    (0..3).for_each(|n| work.scribble(&sealed(9, &format!(r#""n":{n}}}"#))));
+    let said = work.fact("verify").exits(2).text();
+    let start = said.find("redact ").unwrap();
+    work.fact(said[start..].trim()).ok();
+    work.fact("verify").ok();
+}
+
+#[test]
+fn a_ref_beside_the_ledger_is_no_ledger() {
+    let (origin, work) = team();
+    origin.git(&["update-ref", "refs/notes/facts-old/facts", "main:README.md"]);
+    work.git(&["pull", "-q"]);
+    work.fact("verify").ok();
+    work.fact("sync").ok();
+}

@@ -272,3 +272,19 @@ fn a_job_runs_only_the_commands_that_it_names_and_approves_none_for_later() {
     assert!(!job.path.join("ran").exists());
     job.refuses("refresh safe", "not approved");
 }
+
+#[test]
+fn a_secret_is_refused_when_it_is_typed_as_a_claim_about_its_key() {
+    let repo = Repo::with(&[("c.json", r#"{"password": "hunter22x"}"#)]);
+    let flags = "--source c.json --key password --method read";
+    repo.refuses(&format!("add k hunter22x {flags}"), "taken for a secret");
+    repo.fact(&format!("add k rotated {flags}")).ok();
+}
+
+#[test]
+fn a_remote_that_refuses_a_redaction_is_told_what_to_allow() {
+    let (origin, work) = team();
+    origin.script("hooks/update", r#"git merge-base --is-ancestor "$2" "$3""#);
+    work.fact("redact rate -m leaked").ok();
+    work.fact("sync").exits(2).says("forced push");
+}

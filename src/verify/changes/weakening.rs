@@ -59,11 +59,14 @@ pub(super) fn weakening(ledger: &Ledger, entry: &Entry) -> Option<Change> {
             let parent = earlier.iter().rfind(|it| Some(it.id) == new.from);
             let old = parent.and_then(Entry::attestation).or_else(last)?;
             let settings = changed_settings(old, new);
+            let is_renewed =
+                new.verified_at > old.verified_at || new.watch.state() != old.watch.state();
             let kind = match new.action {
                 _ if !settings.is_empty() => ChangeKind::Edited,
                 Action::Confirm => ChangeKind::Confirmed,
-                _ if new.basis != Basis::Asserted => return None,
+                _ if !new.is_by_hand() => return None,
                 _ if new.value != old.value => ChangeKind::Changed,
+                Action::Import if is_renewed => ChangeKind::Confirmed,
                 _ => return None,
             };
             Change {
