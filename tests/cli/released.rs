@@ -1,7 +1,7 @@
 //! A ledger that a released version wrote. It must open, and mean the same, in every later one:
-//! when a test here fails, mend the code and leave the fixture alone.
+//! when a test here fails, fix the code and leave the fixture alone.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::Value;
 
@@ -10,10 +10,12 @@ use crate::support::Repo;
 pub const AT: &str = "--at 2026-02-01";
 
 pub fn format_1() -> Repo {
-    let fixture = concat!(
-        env!("CARGO_MANIFEST_DIR"),
-        "/tests/fixtures/format-1.fast-export"
-    );
+    format(1)
+}
+
+fn format(version: u32) -> Repo {
+    let root = env!("CARGO_MANIFEST_DIR");
+    let fixture = format!("{root}/tests/fixtures/format-{version}.fast-export");
     let repo = Repo::new();
     let stream = std::fs::read(fixture).unwrap();
     repo.run("git", &["fast-import", "--quiet"], stream).ok();
@@ -36,6 +38,47 @@ fn verdicts(repo: &Repo) -> Vec<String> {
     facts.iter().map(verdict).collect()
 }
 
+/// Every fixture has these facts.
+const VERDICTS: [&str; 37] = [
+    "B-1 is fresh: A bug",
+    "back is fresh: 7",
+    "by-hand is stale: 9090",
+    "directory is fresh: untraced",
+    "file is fresh: signed",
+    "glob is fresh: one",
+    "guess is stale: 1000",
+    "hourly is fresh: 3",
+    "imported is fresh: odd",
+    "key/env is fresh: 4",
+    "key/front-matter is fresh: docs",
+    "key/ini is fresh: 12",
+    "key/properties is fresh: 5",
+    "key/toml is fresh: 1.10",
+    "key/xml is fresh: 17",
+    "key/yaml is fresh: 3.10",
+    "lines is fresh: two rows",
+    "list is fresh: two items",
+    "name is fresh: café \"x\"",
+    "odd-path is fresh: odd",
+    "on-a-branch is elsewhere: 5",
+    "pattern is fresh: 2.0",
+    "port is stale: 8080",
+    "rate is fresh: 0.05",
+    "root is stale: whole",
+    "sane is fresh: true",
+    "sourceless is stale: 1",
+    "submodule is fresh: pinned",
+    "symbol/A.java is fresh: pure",
+    "symbol/a.go is fresh: pure",
+    "symbol/a.js is fresh: pure",
+    "symbol/a.py is fresh: pure",
+    "symbol/a.rs is fresh: pure",
+    "symbol/a.ts is fresh: pure",
+    "symbol/constant is fresh: 32",
+    "unmarked is fresh: 1",
+    "users@live is fresh: 42",
+];
+
 const FINDINGS: [&str; 6] = [
     "FACT-001 sourceless",
     "FACT-002 port",
@@ -46,50 +89,30 @@ const FINDINGS: [&str; 6] = [
 ];
 
 #[test]
-fn its_verdicts_stand() {
-    let repo = format_1();
-    let wanted = [
-        "B-1 is fresh: A bug",
-        "back is fresh: 7",
-        "by-hand is stale: 9090",
-        "directory is fresh: untraced",
-        "file is fresh: signed",
-        "glob is fresh: one",
-        "guess is stale: 1000",
-        "hourly is fresh: 3",
-        "imported is fresh: odd",
-        "key/env is fresh: 4",
-        "key/front-matter is fresh: docs",
-        "key/ini is fresh: 12",
-        "key/properties is fresh: 5",
-        "key/toml is fresh: 1.10",
-        "key/xml is fresh: 17",
-        "key/yaml is fresh: 3.10",
-        "lines is fresh: two rows",
-        "list is fresh: two items",
-        "name is fresh: café \"x\"",
-        "odd-path is fresh: odd",
-        "on-a-branch is elsewhere: 5",
-        "pattern is fresh: 2.0",
-        "port is stale: 8080",
-        "rate is fresh: 0.05",
-        "root is stale: whole",
-        "sane is fresh: true",
-        "sourceless is stale: 1",
-        "submodule is fresh: pinned",
-        "symbol/A.java is fresh: pure",
-        "symbol/a.go is fresh: pure",
-        "symbol/a.js is fresh: pure",
-        "symbol/a.py is fresh: pure",
-        "symbol/a.rs is fresh: pure",
-        "symbol/a.ts is fresh: pure",
-        "symbol/constant is fresh: 32",
-        "unmarked is fresh: 1",
-        "users@live is fresh: 42",
+fn the_verdicts_of_format_1_stand() {
+    assert_verdicts(&format_1(), &[]);
+}
+
+#[test]
+fn the_verdicts_of_format_2_stand() {
+    let more = [
+        "count is fresh: 3",
+        "customer is fresh: Someone",
+        "limit is fresh: 30000",
+        "modes is fresh: fast, safe, slow",
+        "schema is fresh: CREATE TABLE a (\n  id int\n);",
+        "tidy is fresh: ## 2",
+        "version is fresh: 1.4.0",
     ];
+    assert_verdicts(&format(2), &more);
+}
+
+fn assert_verdicts(repo: &Repo, more: &[&str]) {
+    let mut wanted = [&VERDICTS, more].concat();
+    wanted.sort_unstable();
     // The second time is from the cache.
     for _ in 0..2 {
-        assert_eq!(verdicts(&repo), wanted);
+        assert_eq!(verdicts(repo), wanted);
     }
     assert_eq!(repo.findings(AT), FINDINGS);
     repo.fact(&format!("verify guess {AT}"))
@@ -111,7 +134,10 @@ fn its_verdicts_stand() {
 
 #[test]
 fn a_write_keeps_every_line() {
-    let repo = format_1();
+    [1, 2].map(format).into_iter().for_each(assert_writes);
+}
+
+fn assert_writes(repo: Repo) {
     let before = lines(&repo);
     repo.fact("refresh port").says("9090");
     repo.fact("add new --source config.json --key old").ok();
@@ -129,28 +155,101 @@ fn a_write_keeps_every_line() {
 }
 
 #[test]
-fn it_uses_every_op_action_basis_and_field() {
-    let lines = lines(&format_1());
-    let entries = lines
-        .iter()
-        .filter_map(|line| serde_json::from_str(line).ok());
-    let entries: Vec<serde_json::Map<String, Value>> = entries.collect();
-    let fields: BTreeSet<_> = entries.iter().flat_map(|entry| entry.keys()).collect();
-    let wanted = "v entry op id seq prev at by note action from value basis source key pattern first \
-                  lines symbol object source_hash watched method run target estimate verified_at \
-                  ttl_days inputs used_in unmarked recited moved left head doc text damaged";
-    let missing = wanted
-        .split(' ')
-        .find(|it| !fields.contains(&it.to_string()));
-    assert_eq!(missing, None);
-    for (field, words) in [
-        ("op", "attest policy restore retire set-aside uncite"),
+fn the_weakenings_of_format_2_hold_where_their_files_arrive() {
+    let repo = format(2);
+    let retired = ["file", "key/ini", "key/properties"];
+    let listed =
+        |name: &str| (verdicts(&repo).iter()).any(|it| it.starts_with(&format!("{name} is")));
+    assert!(retired.into_iter().all(listed));
+    repo.fact("export key/yaml").ok().says("ci.yml");
+    repo.git(&["merge", "--squash", "-Xtheirs", "unmerged"]);
+    repo.commit(&[]);
+    assert!(!retired.into_iter().any(listed));
+    assert_eq!(repo.findings(AT), FINDINGS);
+    repo.fact("export key/yaml").ok().says("nightly.yml");
+}
+
+#[test]
+fn the_citations_without_a_marker_of_format_2_are_rewritten() {
+    let repo = format(2);
+    let release = r#"{"version": "1.5.0", "modes": ["fast", "safe"], "limit": 45000}"#;
+    repo.write("release.json", release);
+    repo.write("schema.sql", "CREATE TABLE a (\n  id text\n);\n");
+    repo.fact("refresh version limit schema").ok();
+    for (doc, text) in [
+        ("news.rst", "Version 1.5.0 is out.\n\nWait 45 seconds"),
+        ("blurb.txt", "Since 1.5.0"),
+        ("deploy.yml", "widget:v1.5.0"),
+        ("pull.txt", "widget:v1.5.0"),
+        ("guide.md", "id text"),
+        (
+            "setup.md",
+            "BEGIN;\nCREATE TABLE a (\n  id text\n);\nCOMMIT;",
+        ),
+    ] {
+        assert!(repo.read(doc).contains(text), "{}", repo.read(doc));
+    }
+    let same = repo.read("same.txt");
+    assert_eq!(same.lines().position(|it| it == "use 1.5.0"), Some(19));
+    repo.fact("refresh modes").exits(1).says("slow");
+}
+
+#[test]
+fn the_redaction_of_format_2_hides_what_the_remote_still_has() {
+    let repo = format(2);
+    assert!(repo.reaches("Withdrawn"));
+    repo.fact("log --json").ok().never_says("Withdrawn");
+}
+
+const FIELDS: &str = "v entry op id seq prev at by note action from value basis source key pattern first \
+                      lines symbol object source_hash watched method run target estimate verified_at \
+                      ttl_days inputs used_in unmarked recited moved left head doc text damaged";
+const OPS: &str = "attest policy restore retire set-aside uncite";
+
+#[test]
+fn format_1_uses_every_op_action_basis_and_field() {
+    assert_uses(&format_1(), FIELDS, &[("op", OPS)]);
+}
+
+#[test]
+fn format_2_uses_every_op_action_basis_trace_and_field() {
+    let fields = "scope branch base marker_counts new_passages matched facts removed \
+                  anchors form before after sample options any_numbers partial nth \
+                  carried_by gone created picked added passages unanchored alongside";
+    let words = [
+        ("op", &format!("{OPS} redact")[..]),
+        ("scope", "default-branch everywhere other-branch"),
+        ("form", "block key match rows text"),
+    ];
+    let repo = format(2);
+    assert_uses(&repo, &format!("{FIELDS} {fields}"), &words);
+    let is_batch = |note: &str| note.split_once(' ').is_some_and(|(blob, on)| blob == on);
+    assert!(
+        repo.git(&["notes", "--ref=facts", "list"])
+            .lines()
+            .any(is_batch)
+    );
+}
+
+/// `words` are all the values that some fields take.
+fn assert_uses(repo: &Repo, fields: &str, words: &[(&str, &str)]) {
+    let parsed = |line: &String| serde_json::from_str(line).ok();
+    let mut waiting: Vec<Value> = lines(repo).iter().filter_map(parsed).collect();
+    let mut used: BTreeMap<String, BTreeSet<String>> = BTreeMap::new();
+    while let Some(value) = waiting.pop() {
+        waiting.extend(value.as_array().into_iter().flatten().cloned());
+        for (field, value) in value.as_object().into_iter().flatten() {
+            let seen = used.entry(field.clone()).or_default();
+            seen.extend(value.as_str().map(String::from));
+            waiting.push(value.clone());
+        }
+    }
+    assert_eq!(fields.split(' ').find(|it| !used.contains_key(*it)), None);
+    let common = [
         ("action", "add cite confirm edit import mint refresh"),
         ("basis", "asserted computed measured read"),
-    ] {
-        let used = entries
-            .iter()
-            .filter_map(|entry| entry.get(field)?.as_str());
-        assert_eq!(used.collect::<BTreeSet<_>>(), words.split(' ').collect());
+    ];
+    for (field, words) in words.iter().chain(&common) {
+        assert_eq!(used[*field], words.split(' ').map(String::from).collect());
     }
 }
