@@ -3,18 +3,44 @@
 use rayon::prelude::*;
 
 use crate::Result;
+use crate::error::Context;
 
 const WORTH_THREADS: usize = 128;
 
 /// `work` on each item, in order.
-pub fn map<T: Sync, R: Send>(items: &[T], work: impl Fn(&T) -> Result<R> + Sync) -> Result<Vec<R>> {
-    let results: Vec<Result<R>> = if items.len() < WORTH_THREADS {
+pub fn each<T: Sync, R: Send>(items: &[T], work: impl Fn(&T) -> R + Sync) -> Vec<R> {
+    if items.len() < WORTH_THREADS {
         items.iter().map(&work).collect()
     } else {
         items.par_iter().map(&work).collect()
-    };
-    // Collected afterwards, so that the error reported does not depend on which thread was first.
-    results.into_iter().collect()
+    }
+}
+
+/// The same for work that may fail. The error does not depend on which thread was first.
+pub fn map<T: Sync, R: Send>(items: &[T], work: impl Fn(&T) -> Result<R> + Sync) -> Result<Vec<R>> {
+    each(items, work).into_iter().collect()
+}
+
+/// Both at once, if a job of `size` items is worth it.
+pub fn both<A: Send, B: Send>(
+    size: usize,
+    one: impl FnOnce() -> A + Send,
+    two: impl FnOnce() -> B + Send,
+) -> (A, B) {
+    if size < WORTH_THREADS {
+        (one(), two())
+    } else {
+        rayon::join(one, two)
+    }
+}
+
+/// `work` on threads of its own, for a caller that holds a lock for which the usual ones may be waiting.
+pub fn apart<R: Send>(work: impl FnOnce() -> Result<R> + Send) -> Result<R> {
+    let pool = rayon::ThreadPoolBuilder::new().build();
+    let pool = pool.context(|| "cannot start threads")?;
+    // A worker that waited for the pool itself would take up other jobs meanwhile.
+    let ended = std::thread::scope(|scope| scope.spawn(|| pool.install(work)).join());
+    ended.unwrap_or_else(|panic| std::panic::resume_unwind(panic))
 }
 
 /// `work` on a few long runs of neighbouring items, for jobs that gain from locality.

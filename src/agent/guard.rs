@@ -137,7 +137,7 @@ impl Guard<'_> {
             };
             nearest.get_or_insert_with(|| repo.clone());
             let ledger = policy_only(&repo);
-            if !ledger.as_ref().is_ok_and(|it| it.entries().is_empty()) {
+            if !ledger.as_ref().is_ok_and(|it| it.entry_count() == 0) {
                 governing = Some((repo, ledger));
                 break;
             }

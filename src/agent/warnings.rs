@@ -104,7 +104,6 @@ fn source_edited(repo: &Repo, path: &str, edit: Option<&FileEdit>) -> Result<Opt
     let rests_here = |it: &Attestation| it.rests_on().any(|source| source.covers(path));
     if !ledger
         .entries()
-        .iter()
         .filter_map(|entry| entry.attestation())
         .any(rests_here)
     {
@@ -171,7 +170,7 @@ fn touched<'c, 'a>(
         .iter()
         .map(|fact| states(fact))
         .collect::<Result<_>>()?;
-    view.snapshot.pretend(path, &after)?;
+    view.snapshot.overlay_file(path, &after)?;
     view.sources.forget_listings();
     let mut touched = Vec::new();
     for (fact, was) in facts.into_iter().zip(were) {

@@ -17,8 +17,8 @@ pub fn lines(Workspace { repo, ledger, .. }: &Workspace) -> Result<Vec<Diagnosis
     let fixable = |message: &str| Error::new(message).suggest("", Command::DoctorFix);
     let mut found = vec![match &ledger.damaged()[..] {
         [] => {
-            let facts = counted(ledger.facts().count(), "fact");
-            let entries = sync::entries(ledger.entries().len());
+            let facts = counted(ledger.names().len(), "fact");
+            let entries = sync::entries(ledger.entry_count());
             Diagnosis::ok("ledger", format!("{facts}, {entries}, no damaged line"))
         }
         damaged @ [first, ..] => {

@@ -94,6 +94,10 @@ impl Difference {
         })
     }
 
+    pub fn shared_lines(&self) -> usize {
+        self.shared.len()
+    }
+
     pub fn is_new(&self, line: &[u8]) -> bool {
         self.shared.is_empty() || !self.shared.contains(&Digest::of(line))
     }

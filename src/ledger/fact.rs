@@ -12,6 +12,8 @@ use crate::digest::Digest;
 pub struct Fact<'a> {
     pub entries: &'a [Entry],
     first: Claim<'a>,
+    /// Tells it from the other facts of its ledger, and is less than [`Ledger::positions`](super::Ledger::positions).
+    pub position: usize,
 }
 
 /// An entry that is an attestation, and its place among its fact's entries.
@@ -57,9 +59,13 @@ impl PartialEq for Claim<'_> {
 }
 
 impl<'a> Fact<'a> {
-    pub(super) fn new(entries: &'a [Entry]) -> Option<Self> {
+    pub(super) fn new((position, entries): (usize, &'a [Entry])) -> Option<Self> {
         let first = (0..entries.len()).find_map(|place| Claim::at(entries, place))?;
-        Some(Self { entries, first })
+        Some(Self {
+            entries,
+            first,
+            position,
+        })
     }
 
     pub fn name(self) -> &'a str {

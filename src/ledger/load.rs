@@ -1,19 +1,17 @@
-//! Reads the notes into a [`Ledger`], keeping what it parsed in the cache.
+//! Reads the notes into a [`Ledger`].
 
 use std::sync::Mutex;
 
-use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 
 use super::difference::Difference;
 use super::line::{self, Fault};
 use super::notes::{self, Bucket, Note, Tips};
-use super::{Entry, HOUSEKEEPING, Ledger, POLICY, Redactions};
+use super::{Entry, HOUSEKEEPING, Ledger, Op, POLICY, Redactions, index};
 use crate::digest::Digest;
 use crate::repo::{Oid, Repo, locked};
-use crate::{Result, parallel};
+use crate::{Result, Str};
 
-const CACHE: &str = "ledger";
 /// Past this many in one note, its damaged lines are reported as one.
 const MOST_DAMAGED: usize = 1000;
 /// About the size of an entry, by which to weigh what is none.
@@ -30,7 +28,7 @@ pub struct Damaged {
     pub is_many: bool,
 }
 
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Default)]
 struct Parsed {
     entries: Vec<Entry>,
     damaged: Vec<Damaged>,
@@ -38,13 +36,13 @@ struct Parsed {
     newer: Vec<(u64, Digest)>,
 }
 
-/// One bucket's [`Parsed`], still encoded, so that buckets decode in parallel and the unchanged
-/// ones are written back as they are.
-#[derive(Serialize, Deserialize)]
-struct Encoded<'a>(Bucket, #[serde(serialize_with = "as_bytes")] &'a [u8]);
-
-fn as_bytes<S: serde::Serializer>(bytes: &[u8], to: S) -> Result<S::Ok, S::Error> {
-    to.serialize_bytes(bytes)
+/// What some commits of the notes add to earlier ones.
+#[derive(Default)]
+pub(super) struct Growth {
+    /// In order of name.
+    pub entries: Vec<Entry>,
+    /// How many lines it took to find them.
+    pub lines_read: usize,
 }
 
 impl Ledger {
@@ -68,40 +66,71 @@ impl Ledger {
     }
 
     fn read(repo: &Repo, tips: &Tips) -> Result<Self> {
-        let buckets = notes::buckets(repo, &tips.trusted())?;
-        let parsed = parse_buckets(repo, &buckets)?;
-        let redactions = Redactions::among(parsed.iter().flat_map(|part| &part.entries));
-        let mut ledger = Self::fold(parsed, redactions, tips.local);
+        let mut trusted = tips.trusted();
+        trusted.sort_unstable();
+        trusted.dedup();
+        let mut ledger = match index::open(repo, &trusted) {
+            Some(ledger) => ledger,
+            None => {
+                let (ledger, lines) = whole(repo, &trusted)?;
+                if lines >= index::WORTH_SAVING {
+                    index::save(repo, &ledger, &trusted);
+                }
+                ledger
+            }
+        };
         if !tips.forks.is_empty() {
             // Its damage and its newer formats are a fork's own, and must not stop the team's checks.
-            let parsed = parse_beyond(repo, &tips.forks, &buckets)?;
-            let mut offered = Self::fold(parsed, ledger.redactions.clone(), None).entries;
-            let known: foldhash::HashSet<_> = ledger.entries.iter().map(|it| it.id).collect();
+            let (parsed, _) = parse_beyond(repo, &tips.forks, &trusted)?;
+            let mut offered = Self::fold(parsed, ledger.redactions.clone()).held;
+            let known: foldhash::HashSet<_> = (offered.chunk_by(|one, two| one.name == two.name))
+                .flat_map(|same| ledger.named(&same[0].name))
+                .map(|entry| entry.id)
+                .collect();
             offered.retain(|entry| !known.contains(&entry.id));
             offered.iter_mut().for_each(|entry| entry.from_fork = true);
             ledger.offered = offered;
         }
+        (ledger.tips, ledger.local_tip) = (Some(trusted), tips.local);
         Ok(ledger)
+    }
+
+    /// The commits of the notes, unless entries were added to what those hold.
+    pub fn tips(&self) -> Option<&[Oid]> {
+        self.tips.as_deref()
+    }
+
+    /// The names that have gained an entry since the notes were at `earlier`. `None` if more than
+    /// that has happened.
+    pub fn grown_since(&self, repo: &Repo, earlier: &[Oid]) -> Option<Vec<Str>> {
+        let tips = self.tips()?;
+        let names = |entries: &[Entry]| {
+            let by_name = entries.chunk_by(|one, two| one.name == two.name);
+            by_name.map(|same| same[0].name.clone()).collect()
+        };
+        if !earlier.is_empty() && earlier == self.index.tips {
+            return Some(names(&self.held));
+        }
+        Some(names(&growth(repo, earlier, tips)?.entries))
     }
 
     /// The entries of `tips` that `known` lack and have not redacted. Reads only the notes that differ.
     pub fn beyond(repo: &Repo, tips: &[Oid], known: &[Oid]) -> Result<Self> {
-        let parsed = parse_beyond(repo, tips, &notes::buckets(repo, known)?)?;
-        Self::fold(parsed, redactions(repo, &[tips, known].concat())?, None).of_known_format()
+        let (parsed, _) = parse_beyond(repo, tips, known)?;
+        Self::fold(parsed, redactions(repo, &[tips, known].concat())?).of_known_format()
     }
 
-    fn fold(parsed: Vec<Parsed>, redactions: Redactions, local_tip: Option<Oid>) -> Self {
-        let mut ledger = Self {
-            entries: Vec::with_capacity(parsed.iter().map(|part| part.entries.len()).sum()),
-            local_tip,
-            ..Self::default()
-        };
+    fn fold(parsed: Vec<Parsed>, redactions: Redactions) -> Self {
+        let mut ledger = Self::default();
         for part in parsed {
-            ledger.entries.extend(part.entries);
+            match ledger.held.is_empty() {
+                true => ledger.held = part.entries,
+                false => ledger.held.extend(part.entries),
+            }
             ledger.damaged.extend(part.damaged);
             ledger.newer.extend(part.newer);
         }
-        redactions.apply(&mut ledger.entries);
+        redactions.apply(&mut ledger.held);
         ledger
             .damaged
             .retain(|line| !redactions.remove_line(&line.hash));
@@ -126,7 +155,11 @@ pub fn policy_only(repo: &Repo) -> Result<Ledger> {
     let buckets = notes::buckets(repo, &tips.trusted())?;
     let others = parse_named(repo, &buckets, HOUSEKEEPING)?;
     let redactions = Redactions::among(others.iter().flat_map(|part| &part.entries));
-    Ledger::fold(parse_named(repo, &buckets, POLICY)?, redactions, tips.local).of_known_format()
+    let ledger = Ledger {
+        local_tip: tips.local,
+        ..Ledger::fold(parse_named(repo, &buckets, POLICY)?, redactions)
+    };
+    ledger.of_known_format()
 }
 
 /// The entries of `tips` that are about the ledger itself, likewise.
@@ -152,15 +185,44 @@ fn parse_named(repo: &Repo, buckets: &[Bucket], name: &str) -> Result<Vec<Parsed
     })
 }
 
-fn parse_beyond(repo: &Repo, tips: &[Oid], known: &[Bucket]) -> Result<Vec<Parsed>> {
-    let mut parsed = Vec::new();
+/// The lines of `tips` that `known` lack, and how many lines were read.
+fn parse_beyond(repo: &Repo, tips: &[Oid], known: &[Oid]) -> Result<(Vec<Parsed>, usize)> {
+    let (mut parsed, mut lines) = (Vec::new(), 0);
+    let tips = Vec::from_iter(tips.iter().filter(|tip| !known.contains(tip)));
+    if tips.is_empty() {
+        return Ok((parsed, lines));
+    }
+    let known = notes::buckets(repo, known)?;
     for tip in tips {
-        let new = Difference::new(repo, *tip, known)?;
+        let new = Difference::new(repo, *tip, &known)?;
+        lines += new.shared_lines();
         parsed.extend(notes::read_each(repo, &new.notes, |at, bytes| {
             Ok(parse_note(new.notes[at], bytes, |text| new.is_new(text)))
         })?);
     }
-    Ok(parsed)
+    Ok((parsed, lines))
+}
+
+/// `None` unless `tips` hold every line of `earlier`, and add only sound entries that redact nothing.
+/// It is a short cut, so a failure to look is left for the long way to report.
+pub(super) fn growth(repo: &Repo, earlier: &[Oid], tips: &[Oid]) -> Option<Growth> {
+    let mut growth = Growth::default();
+    for (one, other, may_add) in [(earlier, tips, false), (tips, earlier, true)] {
+        let (parsed, lines) = parse_beyond(repo, one, other).ok()?;
+        growth.lines_read += lines;
+        for part in parsed {
+            let is_plain = |entry: &Entry| may_add && !matches!(entry.op, Op::Redact(_));
+            if !part.damaged.is_empty()
+                || !part.newer.is_empty()
+                || !part.entries.iter().all(is_plain)
+            {
+                return None;
+            }
+            growth.entries.extend(part.entries);
+        }
+    }
+    growth.entries.sort_by(|one, two| one.name.cmp(&two.name));
+    Some(growth)
 }
 
 fn parse_note(note: Note, bytes: Option<&[u8]>, is_wanted: impl Fn(&[u8]) -> bool) -> Parsed {
@@ -203,59 +265,27 @@ fn parse_note(note: Note, bytes: Option<&[u8]>, is_wanted: impl Fn(&[u8]) -> boo
     parsed
 }
 
-fn parse_buckets(repo: &Repo, buckets: &[Bucket]) -> Result<Vec<Parsed>> {
-    let bytes = repo.cached_bytes(CACHE).unwrap_or_default();
-    let cached: Vec<Encoded> = postcard::from_bytes(&bytes).unwrap_or_default();
-    let cached: HashMap<&Bucket, &[u8]> = cached
-        .iter()
-        .map(|encoded| (&encoded.0, encoded.1))
-        .collect();
-    let found: Vec<Option<Parsed>> = parallel::map(buckets, |bucket| {
-        let bytes = cached.get(bucket);
-        Ok(bytes.and_then(|bytes| postcard::from_bytes(bytes).ok()))
-    })?;
-    let unread: Vec<usize> = (0..buckets.len())
-        .filter(|at| found[*at].is_none())
-        .collect();
-    let mut parsed: Vec<Parsed> = found.into_iter().map(Option::unwrap_or_default).collect();
-    let listings = notes::list(repo, &Vec::from_iter(unread.iter().map(|at| &buckets[*at])))?;
-    let (mut notes, mut owners) = (Vec::new(), Vec::new());
-    let mut is_complete = vec![true; buckets.len()];
-    for (at, listing) in unread.into_iter().zip(listings) {
-        parsed[at].entries.reserve(listing.notes.len());
-        is_complete[at] = listing.is_complete;
-        notes.extend(listing.notes);
-        owners.resize(notes.len(), at);
-    }
-    let filling: Vec<Mutex<&mut Parsed>> = parsed.iter_mut().map(Mutex::new).collect();
+/// The ledger of `tips` from the notes alone, and about how many lines those have.
+pub(super) fn whole(repo: &Repo, tips: &[Oid]) -> Result<(Ledger, usize)> {
+    let buckets = notes::buckets(repo, tips)?;
+    let notes = notes::list_all(repo, &Vec::from_iter(&buckets))?;
+    let all = Mutex::new(Parsed {
+        entries: Vec::with_capacity(notes.len()),
+        ..Parsed::default()
+    });
     let counts = notes::read_each(repo, &notes, |at, bytes| {
         let mut read = parse_note(notes[at], bytes, |_| true);
         let count = (read.entries.len()).max(bytes.map_or(0, <[u8]>::len) / LINE_BYTES);
-        let mut bucket = locked(&filling[owners[at]]);
-        bucket.entries.append(&mut read.entries);
-        bucket.damaged.append(&mut read.damaged);
-        bucket.newer.append(&mut read.newer);
-        Ok(if is_complete[owners[at]] { count } else { 0 })
+        let mut all = locked(&all);
+        all.entries.append(&mut read.entries);
+        all.damaged.append(&mut read.damaged);
+        all.newer.append(&mut read.newer);
+        Ok(count)
     })?;
-    let missed: usize = counts.into_iter().sum();
-    // Writing the cache costs about as much as reading a fiftieth of the notes again.
-    if missed >= 32.max(parsed.iter().map(|part| part.entries.len()).sum::<usize>() / 50) {
-        let pairs = buckets.iter().zip(&parsed).zip(is_complete);
-        let pairs: Vec<_> = pairs.filter_map(|(pair, is)| is.then_some(pair)).collect();
-        let fresh = parallel::map(&pairs, |(bucket, parsed)| {
-            Ok(if cached.contains_key(bucket) {
-                Vec::new()
-            } else {
-                postcard::to_stdvec(parsed).unwrap_or_default()
-            })
-        })?;
-        let encoded = pairs.iter().zip(&fresh).map(|((bucket, _), fresh)| {
-            Encoded(
-                (*bucket).clone(),
-                cached.get(bucket).copied().unwrap_or(fresh),
-            )
-        });
-        repo.cache(CACHE, &encoded.collect::<Vec<_>>());
-    }
-    Ok(parsed)
+    let all = std::mem::take(&mut *locked(&all));
+    let redactions = Redactions::among(&all.entries);
+    Ok((
+        Ledger::fold(vec![all], redactions),
+        counts.into_iter().sum(),
+    ))
 }

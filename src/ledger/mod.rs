@@ -4,8 +4,11 @@ mod anchor;
 mod difference;
 mod entry;
 mod fact;
+mod index;
 pub mod line;
+mod links;
 mod load;
+mod lookup;
 pub mod name;
 pub mod notes;
 #[cfg(test)]
@@ -26,11 +29,13 @@ pub use redaction::{Redaction, Redactions, Removed};
 pub use source::{Source, State, Watch, is_within};
 pub use trace::{Origin, Scope, Trace};
 
+use std::sync::{Arc, OnceLock};
+
 use crate::command::Command;
 use crate::digest::Digest;
 use crate::policy::Policy;
-use crate::repo::Oid;
-use crate::{Error, Result, text};
+use crate::repo::{Oid, Row, rows_with};
+use crate::{Error, Result};
 
 /// The names under which entries that are about no fact are kept.
 pub const POLICY: &str = ":policy";
@@ -40,13 +45,18 @@ const MOST_IDS: usize = 400;
 
 #[derive(Debug, Clone, Default)]
 pub struct Ledger {
-    /// Sorted by name, then in the fold's order.
-    entries: Vec<Entry>,
+    /// What the cache has. It is read only as far as it is asked about.
+    index: Arc<index::Index>,
+    /// All the entries of each name for which the index lacks any. Sorted by name, then in the fold's order.
+    held: Vec<Entry>,
+    held_links: OnceLock<Vec<links::Link>>,
     /// In the same order.
     offered: Vec<Entry>,
     damaged: Vec<Damaged>,
     newer: Vec<(u64, Digest)>,
     pub redactions: Redactions,
+    /// The commits of the notes, as long as this holds their entries and no others.
+    tips: Option<Vec<Oid>>,
     /// Where `refs/notes/facts` was when this was read.
     pub local_tip: Option<Oid>,
 }
@@ -54,10 +64,22 @@ pub struct Ledger {
 impl Ledger {
     /// The order of `entries` and any repeats make no difference.
     pub fn add(&mut self, entries: impl IntoIterator<Item = Entry>) {
-        self.entries.extend(entries);
+        let entries = Vec::from_iter(entries);
+        let names: foldhash::HashSet<_> = entries.iter().map(Row::key).collect();
+        let earlier = names.into_iter().flat_map(|name| {
+            let is_held = !rows_with(&self.held, name).1.is_empty();
+            if is_held {
+                &[]
+            } else {
+                self.index.entries.get(name).1
+            }
+        });
+        let earlier = Vec::from_iter(earlier.cloned());
+        self.held.extend(earlier.into_iter().chain(entries));
+        (self.held_links, self.tips) = Default::default();
         // Moving entries about is dear and comparing numbers is cheap, so most of the order comes
         // from the start of each name.
-        self.entries.sort_by_cached_key(|entry| {
+        self.held.sort_by_cached_key(|entry| {
             let mut start = [0; 16];
             start
                 .iter_mut()
@@ -66,15 +88,14 @@ impl Ledger {
             (u128::from_be_bytes(start), entry.seq)
         });
         // A fork's copy of an entry sorts after the team's own, and is the one dropped.
-        self.entries.sort_by(|one, two| {
+        self.held.sort_by(|one, two| {
             one.name.cmp(&two.name).then_with(|| {
                 (one.seq, one.id, one.from_fork).cmp(&(two.seq, two.id, two.from_fork))
             })
         });
-        self.entries
-            .dedup_by(|later, earlier| later.id == earlier.id);
+        self.held.dedup_by(|later, earlier| later.id == earlier.id);
         let is_last = |one: &Entry, two: &Entry| one.seq == line::LAST_SEQ && one.name == two.name;
-        let runs = self.entries.chunk_by_mut(is_last);
+        let runs = self.held.chunk_by_mut(is_last);
         runs.filter(|run| run.len() > 1).for_each(order_by_links);
     }
 
@@ -115,89 +136,6 @@ impl Ledger {
     pub fn unreadable_lines(&self) -> impl Iterator<Item = Digest> {
         let damaged = self.damaged.iter().filter(|line| !line.is_many);
         (damaged.map(|line| line.hash)).chain(self.newer.iter().map(|(_, id)| *id))
-    }
-
-    pub fn entries(&self) -> &[Entry] {
-        &self.entries
-    }
-
-    /// In order of name, retired ones too.
-    pub fn facts(&self) -> impl Iterator<Item = Fact<'_>> {
-        self.entries
-            .chunk_by(|one, two| one.name == two.name)
-            .filter_map(Fact::new)
-    }
-
-    pub fn fact(&self, name: &str) -> Option<Fact<'_>> {
-        Fact::new(self.named(name))
-    }
-
-    /// Where the entries of `fact`, which is of this ledger, start among all entries.
-    pub fn position(&self, fact: Fact) -> usize {
-        self.entries
-            .element_offset(&fact.entries[0])
-            .expect("the fact is of this ledger")
-    }
-
-    pub fn named(&self, name: &str) -> &[Entry] {
-        let rest = &self.entries[self
-            .entries
-            .partition_point(|entry| entry.name.as_str() < name)..];
-        &rest[..rest.partition_point(|entry| entry.name == name)]
-    }
-
-    /// The fact called `name`, or an error that suggests the nearest.
-    pub fn require(&self, name: &str) -> Result<Fact<'_>> {
-        self.fact(name).ok_or_else(|| {
-            let error = Error::new(format!("there is no fact called {}", text::brief(name)));
-            match self.nearest(name) {
-                Some(near) => error.with_help(format!("did you mean {near}?")),
-                None => error
-                    .suggest("see which there are", Command::List)
-                    .suggest("fetch the team's", Command::Sync),
-            }
-        })
-    }
-
-    pub fn nearest(&self, name: &str) -> Option<&str> {
-        let names = || self.facts().map(|fact| fact.name());
-        let in_context = names().find(|known| name::family(known) == name);
-        in_context.or_else(|| text::nearest(name, names()))
-    }
-
-    /// The fact called `name` and every context of it: `rows` stands for `rows@live` too.
-    pub fn family(&self, name: &str) -> Result<Vec<Fact<'_>>> {
-        let prefix = format!("{name}@");
-        let from = &self.entries[self
-            .entries
-            .partition_point(|entry| entry.name.as_str() < prefix.as_str())..];
-        let contexts = from
-            .chunk_by(|one, two| one.name == two.name)
-            .take_while(|entries| entries[0].name.starts_with(&prefix));
-        let facts: Vec<_> = self
-            .fact(name)
-            .into_iter()
-            .chain(contexts.filter_map(Fact::new))
-            .collect();
-        if facts.is_empty() {
-            self.require(name).map(|fact| vec![fact])
-        } else {
-            Ok(facts)
-        }
-    }
-
-    /// The facts that `names` stand for, each once and in order, or all of them for no name.
-    pub fn select(&self, names: &[impl AsRef<str>]) -> Result<Vec<Fact<'_>>> {
-        if names.is_empty() {
-            return Ok(self.facts().collect());
-        }
-        let mut facts = Vec::new();
-        for name in names {
-            facts.extend(self.family(name.as_ref())?);
-        }
-        facts.sort_by_key(|fact| fact.name());
-        facts.dedup_by_key(|fact| fact.name());
-        Ok(facts)
     }
 
     /// The policy entries in force, with their texts: more than one after concurrent edits.

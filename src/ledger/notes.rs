@@ -3,7 +3,6 @@
 use std::sync::Mutex;
 
 use foldhash::HashSet;
-use serde::{Deserialize, Serialize};
 
 use super::Source;
 use crate::command::Command;
@@ -202,9 +201,9 @@ pub fn is_fetched_by_git(repo: &Repo, remote: &str) -> bool {
         .any(|refspec| refspec.starts_with(&start))
 }
 
-/// A part of a notes tree that is read, cached and reused as one: a directory of the fan-out,
+/// A part of a notes tree that is read and reused as one: a directory of the fan-out,
 /// or, with no prefix, the notes that lie directly in the root.
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Bucket {
     pub prefix: Str,
     pub tree: Oid,
@@ -263,19 +262,12 @@ fn is_fan_out(name: &[u8], node: Node) -> bool {
     node.is_tree() && name.len() == 2 && name.iter().all(u8::is_ascii_hexdigit)
 }
 
-/// The notes of one bucket.
-pub(super) struct Listing {
-    pub notes: Vec<Note>,
-    /// False if some were left to another bucket that has them too.
-    pub is_complete: bool,
-}
-
 /// Each tree and blob is taken once, however often it is named: a few small trees that repeat each
 /// other would spell billions of notes. No line is missed, since it does not matter where one hangs.
-pub(super) fn list(repo: &Repo, buckets: &[&Bucket]) -> Result<Vec<Listing>> {
+pub(super) fn list_all(repo: &Repo, buckets: &[&Bucket]) -> Result<Vec<Note>> {
     let trees = Mutex::new(HashSet::default());
-    let mut listings = parallel::map(buckets, |bucket| {
-        let (mut notes, mut is_complete) = (Vec::new(), true);
+    let listings = parallel::map(buckets, |bucket| {
+        let mut notes = Vec::new();
         let mut waiting = vec![(bucket.prefix.as_bytes().to_vec(), bucket.tree)];
         while let Some((mut hex, tree)) = waiting.pop() {
             let depth = hex.len();
@@ -284,28 +276,19 @@ pub(super) fn list(repo: &Repo, buckets: &[&Bucket]) -> Result<Vec<Listing>> {
                 hex.extend(name);
                 if node.is_file() {
                     notes.extend(Oid::parse(&hex).map(|on| Note { on, blob: node.id }));
-                } else if is_fan_out(name, node) && 0 < depth && depth < 64 {
-                    match locked(&trees).insert(node.id) {
-                        true => waiting.push((hex.clone(), node.id)),
-                        false => is_complete = false,
-                    }
+                } else if is_fan_out(name, node)
+                    && (1..64).contains(&depth)
+                    && locked(&trees).insert(node.id)
+                {
+                    waiting.push((hex.clone(), node.id));
                 }
             }
         }
-        Ok(Listing { notes, is_complete })
+        Ok(notes)
     })?;
-    let mut blobs = HashSet::default();
-    for listing in &mut listings {
-        let count = listing.notes.len();
-        listing.notes.retain(|note| blobs.insert(note.blob));
-        listing.is_complete &= listing.notes.len() == count;
-    }
-    Ok(listings)
-}
-
-pub(super) fn list_all(repo: &Repo, buckets: &[&Bucket]) -> Result<Vec<Note>> {
-    let listings = list(repo, buckets)?.into_iter();
-    Ok(listings.flat_map(|listing| listing.notes).collect())
+    let (mut notes, mut blobs) = (listings.concat(), HashSet::default());
+    notes.retain(|note| blobs.insert(note.blob));
+    Ok(notes)
 }
 
 /// `None` for a note that is over the limit.

@@ -243,6 +243,6 @@ proptest! {
         fastrand::Rng::with_seed(seed).shuffle(&mut shuffled);
         let mut again = Ledger::default();
         shuffled.chunks(batch).for_each(|part| again.add(part.to_vec()));
-        prop_assert_eq!(again.entries(), once.entries());
+        prop_assert_eq!(again.into_entries(), once.into_entries());
     }
 }

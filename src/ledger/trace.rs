@@ -70,6 +70,11 @@ impl Origin {
         self.base.or(self.head)
     }
 
+    /// Whether it was written on another branch, or may have been, as with `--everywhere`.
+    pub fn is_off_default_branch(&self) -> bool {
+        matches!(self.scope, Some(Scope::OtherBranch | Scope::Everywhere))
+    }
+
     /// Whether the entry is not itself unmerged work.
     pub fn is_default_branch(&self) -> bool {
         matches!(self.scope, Some(Scope::DefaultBranch | Scope::Everywhere))

@@ -86,7 +86,7 @@ impl Analysis {
                     .push(finding.clone());
             }
         }
-        if analysis.workspace.ledger.facts().next().is_some() {
+        if analysis.workspace.ledger.has_facts() {
             analysis.index()?;
         }
         Ok(analysis)
@@ -173,7 +173,7 @@ impl Analysis {
             self.workspace.policy()?,
             snapshot,
             verify::today(),
-            Some(&docs),
+            verify::Reach::Only(&docs),
         )?;
         let verifier = Verifier::new(&view);
         let facts = own.iter().filter_map(|name| ledger.fact(name));

@@ -19,8 +19,9 @@ pub fn log<'a>(ledger: &'a Ledger, name: Option<&str>) -> Result<Vec<Logged<'a>>
             .map(|fact| fact.entries)
             .collect(),
         None => ledger
-            .entries()
-            .chunk_by(|one, two| one.name == two.name)
+            .by_name()
+            .into_iter()
+            .map(|(_, entries)| entries)
             .collect(),
     };
     let mut dated = Vec::new();

@@ -7,7 +7,7 @@ use crate::drift::{self, Stale};
 use crate::marker::Placement;
 use crate::record::Cite;
 use crate::repo::Revision;
-use crate::verify::{self, Content, Finding, Notice, Severity, Status, Verifier, View};
+use crate::verify::{self, Content, Finding, Notice, Reach, Severity, Status, Verifier, View};
 use crate::workspace::Workspace;
 use crate::{Result, Str};
 
@@ -23,19 +23,23 @@ pub struct Scan {
 pub fn scan(workspace: &Workspace, revision: Revision, options: &Options) -> Result<Scan> {
     let (snapshot, ledger) = (workspace.snapshot(revision)?, &workspace.ledger);
     // With no facts, no marker needs to be found.
-    let only = ledger.facts().next().is_none().then_some(&[][..]);
+    let reach = if ledger.has_facts() {
+        Reach::Everything
+    } else {
+        Reach::Only(&[])
+    };
     let view = View::among(
         ledger,
         workspace.policy()?,
         &snapshot,
         verify::today(),
-        only,
+        reach,
     )?;
     let verifier = Verifier::new(&view);
     let audit = drift::audit(
         &snapshot,
         &known(&verifier)?,
-        &verify::cited(&verifier)?,
+        &verify::cited(&verifier, &Vec::from_iter(ledger.facts()))?,
         options,
     )?;
     let findings = audit

@@ -105,23 +105,25 @@ impl Draft<'_> {
     /// Refuses a name that a new fact may not have.
     pub(super) fn claim(&self, name: &str, action: Action) -> Result<()> {
         name::check(name)?;
+        let ledger = &self.workspace.ledger;
         let names = self.names.get_or_init(|| {
-            let mut names = foldhash::HashMap::default();
-            for fact in self.workspace.ledger.facts() {
-                names.insert(fact.name().to_lowercase(), Str::from(fact.name()));
-                // No fact can be called this, so it can stand for the series.
-                let series = series_of(fact.name()).filter(|_| fact.first().action == Action::Mint);
-                names
-                    .extend(series.map(|(series, _)| {
-                        (format!("{}-#", series.to_lowercase()), series.into())
-                    }));
-            }
+            let folded = |name: &str| (Str::from_str_to_lowercase(name), Str::from(name));
+            let mut names = Vec::from_iter(ledger.names().into_iter().map(folded));
+            names.sort();
             names
         });
-        if let Some(holder) = names
-            .get(&name.to_lowercase())
-            .and_then(|known| self.workspace.ledger.fact(known))
-        {
+        // Those that start with `start`, in any letter case.
+        let like = |start: &str| {
+            let start = Str::from_str_to_lowercase(start);
+            let later = &names[names.partition_point(|(folded, _)| *folded < start)..];
+            later
+                .iter()
+                .take_while(move |(folded, _)| folded.starts_with(&*start))
+        };
+        let same = like(name)
+            .next()
+            .filter(|(folded, _)| *folded == name.to_lowercase());
+        if let Some(holder) = same.and_then(|(_, known)| ledger.fact(known)) {
             let (known, first) = (holder.name(), holder.first().entry);
             let command = match holder.was_retired_last() {
                 true => Command::Restore { fact: known.into() },
@@ -144,8 +146,15 @@ impl Draft<'_> {
             .suggest(advice, command));
         }
         let series = series_of(name)
-            .and_then(|(series, _)| names.get(&format!("{}-#", series.to_lowercase())));
-        match series.filter(|_| action == Action::Add) {
+            .filter(|_| action == Action::Add)
+            .and_then(|(series, _)| {
+                let mut minted = like(&format!("{series}-")).filter_map(|(_, known)| {
+                    let (own, _) = series_of(known).filter(|it| it.0.len() == series.len())?;
+                    (ledger.fact(known)?.first().action == Action::Mint).then(|| Str::from(own))
+                });
+                minted.next()
+            });
+        match series {
             Some(series) => Err(Error::new(format!(
                 "{name} is of the series {series}, whose numbers come from the ledger"
             ))

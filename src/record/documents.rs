@@ -117,7 +117,7 @@ impl Draft<'_> {
             Some(encoding) => encoding.encode(&changed).map_err(in_file)?,
             None => changed.clone(),
         };
-        self.snapshot.pretend(path, &after)?;
+        self.snapshot.overlay_file(path, &after)?;
         let edited = documents.edited.entry(path.into()).or_insert(Edited {
             before: bytes,
             after: Vec::new(),

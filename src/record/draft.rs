@@ -37,8 +37,8 @@ pub struct Draft<'r> {
     /// The values that this write gives to facts that others may depend on.
     pub(super) values: RefCell<HashMap<Str, Value>>,
     checkout: OnceCell<Checkout>,
-    /// Lower-case names in use, with their true spelling.
-    pub(super) names: OnceCell<HashMap<String, Str>>,
+    /// The names in use, in lower case and in order, with their true spelling.
+    pub(super) names: OnceCell<Vec<(Str, Str)>>,
     /// What [`LocalSet::Declared`] holds, and what this write adds to it.
     pub(super) declared: OnceCell<HashSet<Digest>>,
     pub(super) declaring: RefCell<Vec<Digest>>,

@@ -92,7 +92,7 @@ fn choose(ledger: &Ledger, target: &str, redaction: &mut Redaction) -> Result<()
     }
     let matches = |id: &Digest| id.hex().starts_with(&digits);
     let mut found = Vec::new();
-    for entry in ledger.entries().iter().filter(|entry| matches(&entry.id)) {
+    for entry in ledger.entries().filter(|entry| matches(&entry.id)) {
         if matches!(entry.op, Op::Redact(_)) {
             return Err(Error::new(format!(
                 "{digits} is a redaction, and without it what it removed would come back"
@@ -129,7 +129,7 @@ fn choose(ledger: &Ledger, target: &str, redaction: &mut Redaction) -> Result<()
 fn repeats(ledger: &Ledger, record: &Entry) -> Vec<Entry> {
     let redactions = Redactions::among([record]);
     let (gone, kept): (Vec<_>, Vec<_>) =
-        (ledger.entries().iter()).partition(|entry| redactions.remove(entry));
+        (ledger.entries()).partition(|entry| redactions.remove(entry));
     let values: foldhash::HashSet<(&Str, &Str)> = (gone.into_iter())
         .filter_map(|entry| Some((&entry.name, &entry.attestation()?.value)))
         .collect();

@@ -1,6 +1,6 @@
 //! `refresh`: verifies facts again, and brings their documents up to date.
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashSet;
 
 use super::attest::{Pending, retired};
 use super::{Attention, Draft, Reason, Runner, Written, evidence, screen, transact};
@@ -41,27 +41,14 @@ pub fn refresh(repo: &Repo, request: &Refresh, runner: &Runner) -> Result<Writte
 
 /// `facts`, and those computed from them, whose documents must follow.
 fn with_dependents<'a>(ledger: &'a Ledger, facts: &[Fact<'a>]) -> Result<Vec<Fact<'a>>> {
-    let mut dependents: HashMap<&str, Vec<&str>> = HashMap::default();
-    for fact in ledger.facts() {
-        for claim in fact
-            .attestations()
-            .filter(|claim| claim.source().is_expression())
-        {
-            claim
-                .get()
-                .inputs
-                .iter()
-                .for_each(|(input, _)| dependents.entry(input).or_default().push(fact.name()));
-        }
-    }
-    let mut names = inputs_first(facts.iter().map(|fact| fact.name()), |name| {
-        Ok(dependents.remove(name).unwrap_or_default())
+    let names = inputs_first(facts.iter().map(|fact| fact.name()), |name| {
+        let mut dependents = ledger.called(ledger.dependents(name));
+        dependents.retain(|fact| {
+            (fact.attestations()).any(|it| it.source().is_expression() && it.input(name).is_some())
+        });
+        Ok(dependents.into_iter().map(Fact::name).collect())
     })?;
-    names.sort_unstable();
-    Ok(names
-        .into_iter()
-        .filter_map(|name| ledger.fact(name))
-        .collect())
+    Ok(ledger.called(names))
 }
 
 /// Returns the names of the facts that it looked at.

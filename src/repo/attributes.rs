@@ -31,6 +31,11 @@ impl<'a> Attributes<'a> {
         }
     }
 
+    /// Whether a change to the file at `path` may change what is skipped.
+    pub fn are_in(path: &str) -> bool {
+        path.rsplit('/').next() == Some(".gitattributes")
+    }
+
     /// Whether `path` is `linguist-vendored` or `-fact`.
     pub fn skips(&mut self, path: &str) -> Result<bool> {
         let ends = std::iter::once(0).chain(path.match_indices('/').map(|(slash, _)| slash + 1));

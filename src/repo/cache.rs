@@ -2,45 +2,95 @@
 //!
 //! A file that is missing, torn or from another build reads as empty, and one that cannot be
 //! written is not written. So the cache can change how long a verdict takes, and nothing else.
+//!
+//! A file is any number of parts, then a header that says where they are. Each has a checksum of its
+//! own, so that a reader pays only for the parts that it needs.
 
-use std::io::{BufWriter, Write};
-use std::sync::LazyLock;
+use std::fs::File;
+use std::io::{BufWriter, Read, Seek, SeekFrom, Write};
+use std::path::PathBuf;
+use std::sync::{Arc, LazyLock, Mutex};
 
-use serde::Serialize;
 use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
 use tempfile::NamedTempFile;
 
-use super::Repo;
+use super::{Repo, locked};
 
 /// Two builds of one version may parse differently, so the binary's own stat is in the key.
-static BUILD: LazyLock<[u8; 32]> = LazyLock::new(|| {
+static BUILD: LazyLock<String> = LazyLock::new(|| {
     let binary = std::env::current_exe().and_then(std::fs::metadata).ok();
     let stat = binary.map(|binary| (binary.len(), binary.modified().ok()));
-    blake3::hash(format!("{} {stat:?}", env!("CARGO_PKG_VERSION")).as_bytes()).into()
+    format!("{} {stat:?}", env!("CARGO_PKG_VERSION"))
 });
 
+/// Where some bytes are in a file, and their checksum.
+#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
+pub(super) struct Part {
+    start: u64,
+    length: u64,
+    sum: u64,
+}
+
+pub struct CacheFile {
+    file: Mutex<File>,
+    path: PathBuf,
+    key: [u8; 32],
+}
+
+pub struct CacheWriter {
+    file: BufWriter<NamedTempFile>,
+    written: u64,
+    key: [u8; 32],
+}
+
+fn key(name: &str) -> [u8; 32] {
+    blake3::hash(format!("{name} {}", *BUILD).as_bytes()).into()
+}
+
+fn checksum(key: &[u8; 32], bytes: &[u8]) -> u64 {
+    let mut sum = [0; 8];
+    sum.copy_from_slice(&blake3::keyed_hash(key, bytes).as_bytes()[..8]);
+    u64::from_le_bytes(sum)
+}
+
 impl Repo {
-    pub fn cached_bytes(&self, name: &str) -> Option<Vec<u8>> {
-        let mut bytes = std::fs::read(self.state_dir().join("cache").join(name)).ok()?;
-        let (body, sum) = bytes.split_last_chunk::<32>()?;
-        let length = (blake3::keyed_hash(&BUILD, body) == *sum).then_some(body.len())?;
-        bytes.truncate(length);
-        Some(bytes)
+    /// The header of the file called `name`, and the file for reading its parts.
+    pub fn open_cache<H: DeserializeOwned>(&self, name: &str) -> Option<(H, Arc<CacheFile>)> {
+        let path = self.state_dir().join("cache").join(name);
+        let mut file = File::open(&path).ok()?;
+        let mut ending = [[0; 8]; 2];
+        let end = file.seek(SeekFrom::End(-16)).ok()?;
+        file.read_exact(ending.as_flattened_mut()).ok()?;
+        let [length, sum] = ending.map(u64::from_le_bytes);
+        let start = end.checked_sub(length)?;
+        let file = CacheFile {
+            file: Mutex::new(file),
+            path,
+            key: key(name),
+        };
+        Some((file.read(Part { start, length, sum })?, file.into()))
     }
 
-    pub fn cached<T: DeserializeOwned>(&self, name: &str) -> Option<T> {
-        postcard::from_bytes(&self.cached_bytes(name)?).ok()
-    }
-
-    pub fn cache(&self, name: &str, value: &impl Serialize) {
+    /// `fill` writes the parts, and returns the header.
+    pub fn write_cache<H: Serialize>(
+        &self,
+        name: &str,
+        fill: impl FnOnce(&mut CacheWriter) -> Option<H>,
+    ) {
         let folder = self.state_dir().join("cache");
         let write = || {
             std::fs::create_dir_all(&folder).ok()?;
-            let file = NamedTempFile::new_in(&folder).ok()?;
-            let buffer =
-                BufWriter::with_capacity(64 << 10, Summed(file, blake3::Hasher::new_keyed(&BUILD)));
-            let Summed(mut file, sum) = postcard::to_io(value, buffer).ok()?.into_inner().ok()?;
-            file.write_all(sum.finalize().as_bytes()).ok()?;
+            let mut writer = CacheWriter {
+                file: BufWriter::with_capacity(64 << 10, NamedTempFile::new_in(&folder).ok()?),
+                written: 0,
+                key: key(name),
+            };
+            let header = postcard::to_stdvec(&fill(&mut writer)?).ok()?;
+            let Part { length, sum, .. } = writer.add(&header)?;
+            let ending = [length, sum].map(u64::to_le_bytes);
+            writer.file.write_all(ending.as_flattened()).ok()?;
+            let file = writer.file.into_inner().ok()?;
             // Renaming over a file makes ext4 flush the new one first, which a cache does not need.
             let _ = std::fs::remove_file(folder.join(name));
             file.persist(folder.join(name)).ok()
@@ -49,17 +99,32 @@ impl Repo {
     }
 }
 
-/// Hashes what it writes, so that a large file is never held whole.
-struct Summed(NamedTempFile, blake3::Hasher);
-
-impl Write for Summed {
-    fn write(&mut self, bytes: &[u8]) -> std::io::Result<usize> {
-        let written = self.0.write(bytes)?;
-        self.1.update(&bytes[..written]);
-        Ok(written)
+impl CacheFile {
+    /// `None` if the part is damaged. The file is then removed, so that the next run writes it anew.
+    pub(super) fn read<T: DeserializeOwned>(&self, part: Part) -> Option<T> {
+        let bytes = self.bytes(part);
+        let sound = bytes.filter(|bytes| checksum(&self.key, bytes) == part.sum);
+        let value = sound.and_then(|bytes| postcard::from_bytes(&bytes).ok());
+        if value.is_none() {
+            let _ = std::fs::remove_file(&self.path);
+        }
+        value
     }
 
-    fn flush(&mut self) -> std::io::Result<()> {
-        self.0.flush()
+    fn bytes(&self, part: Part) -> Option<Vec<u8>> {
+        let mut bytes = vec![0; part.length.try_into().ok()?];
+        let mut file = locked(&self.file);
+        file.seek(SeekFrom::Start(part.start)).ok()?;
+        file.read_exact(&mut bytes).ok().map(|()| bytes)
+    }
+}
+
+impl CacheWriter {
+    pub(super) fn add(&mut self, bytes: &[u8]) -> Option<Part> {
+        self.file.write_all(bytes).ok()?;
+        let (start, length) = (self.written, bytes.len() as u64);
+        self.written += length;
+        let sum = checksum(&self.key, bytes);
+        Some(Part { start, length, sum })
     }
 }

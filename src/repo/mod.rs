@@ -25,6 +25,7 @@ mod renames;
 mod scratch;
 mod snapshot;
 mod state;
+mod table;
 mod tree;
 mod untracked;
 mod url;
@@ -51,6 +52,7 @@ pub use remote::{Extent, FailedTransfer, Gaps, RefKind, Transfer};
 pub use scratch::Scratch;
 pub use snapshot::{Revision, Snapshot};
 pub use state::LocalSet;
+pub use table::{Blocks, Row, Table, rows_with};
 pub use tree::{Node, NodeKind, Tree};
 
 use crate::error::Context;

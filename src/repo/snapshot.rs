@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::sync::Mutex;
 
-use super::index::{Index, Staged, Tracking};
+use super::index::{Index, Tracking};
 use super::worktree::Worktree;
 use super::{Commit, DiskEncoding, Node, NodeKind, Oid, Repo, locked, paths};
 use crate::digest::Sha256;
@@ -48,17 +48,11 @@ impl Repo {
             (Revision::Head | Revision::Commit(_), None) => FileSet::Tree(self.empty_tree()),
             (Revision::Staged, _) => {
                 self.root()?;
-                let mut index = Index::open(self)?;
-                if let Some(file) = index
-                    .files
-                    .iter()
-                    .find(|file| file.tracking == Tracking::Unmerged)
-                {
-                    return Err(unmerged(&file.path));
+                let index = Index::open(self)?.without_intended();
+                let mut entries = index.state.entries().iter();
+                if let Some(entry) = entries.find(|entry| entry.stage_raw() != 0) {
+                    return Err(unmerged(&paths::to_text(index.path(entry))));
                 }
-                index
-                    .files
-                    .retain(|file| file.tracking != Tracking::Intended);
                 FileSet::Index(Box::new(index))
             }
             (Revision::Worktree, _) => {
@@ -114,6 +108,22 @@ impl Snapshot<'_> {
         }
     }
 
+    pub(super) fn index(&self) -> Option<&Index> {
+        match &self.files {
+            FileSet::Tree(_) => None,
+            FileSet::Index(index) => Some(index),
+            FileSet::Worktree(files) => Some(&files.0),
+        }
+    }
+
+    /// The paths at which the work tree may differ from the index, in no order.
+    pub(super) fn maybe_unstaged(&self) -> Result<Vec<Str>> {
+        let worktree = self.worktree();
+        worktree.map_or(Ok(Vec::new()), |(index, disk)| {
+            disk.maybe_unstaged(self.repo, index)
+        })
+    }
+
     pub fn is_committed(&self) -> bool {
         matches!(self.files, FileSet::Tree(_))
     }
@@ -141,6 +151,18 @@ impl Snapshot<'_> {
         }
     }
 
+    /// The file at `path` as [`Snapshot::list`] gives it.
+    pub fn as_it_stands(&self, path: &str) -> Result<Option<Node>> {
+        match (
+            self.worktree(),
+            self.index().and_then(|index| index.get(path)),
+        ) {
+            (None, _) => self.get(path),
+            (Some((index, disk)), None) => disk.get_new(self.repo, index, path),
+            (Some((index, disk)), staged) => disk.get(self.repo, index, path, staged),
+        }
+    }
+
     /// The files under `folder` (empty for all) that `keep` accepts, sorted by path. In the work
     /// tree that takes in new files that are not ignored, and unmerged ones as they stand.
     pub fn list(&self, folder: &str, keep: &dyn Fn(&str) -> bool) -> Result<Vec<(Str, Node)>> {
@@ -149,42 +171,35 @@ impl Snapshot<'_> {
         } else {
             format!("{folder}/")
         };
-        let index = match &self.files {
-            FileSet::Index(index) => index,
-            FileSet::Worktree(files) => &files.0,
-            FileSet::Tree(_) => {
-                let mut files = Vec::new();
-                if let Some(tree) = self.tree(&folder)? {
-                    self.repo.walk(tree, &folder, keep, &mut files)?;
-                }
-                // Names that are not UTF-8 may sort differently as text.
-                files.sort_by(|one, two| one.0.cmp(&two.0));
-                return Ok(files);
+        let Some(index) = self.index() else {
+            let mut files = Vec::new();
+            if let Some(tree) = self.tree(&folder)? {
+                self.repo.walk(tree, &folder, keep, &mut files)?;
             }
+            // Names that are not UTF-8 may sort differently as text.
+            files.sort_by(|one, two| one.0.cmp(&two.0));
+            return Ok(files);
         };
-        let new = self
-            .worktree()
-            .map(|(_, disk)| disk.new_files(self.repo, index, &folder));
+        let disk = self.worktree().map(|(_, disk)| disk);
+        if let Some(disk) = disk.filter(|_| folder.is_empty()) {
+            disk.survey(self.repo, index)?;
+        }
+        let new = disk.map(|disk| disk.new_files(self.repo, index, &folder));
         let new = new.transpose()?.unwrap_or_default();
         let new = new.iter().filter(|path| path.starts_with(&folder));
-        let tracked = index
-            .under(&folder)
-            .iter()
-            .map(|file| (&file.path, Some(file)));
-        let mut kept: Vec<(&Str, Option<&Staged>)> = tracked
-            .chain(new.map(|path| (path, None)))
-            .filter(|(path, _)| keep(path))
-            .collect();
-        kept.sort_by_key(|(path, _)| *path);
-        let nodes = parallel::map(&kept, |(path, staged)| match self.worktree() {
-            Some((_, disk)) if staged.is_none() => disk.get_new(self.repo, index, path),
-            Some((_, disk)) => disk.get(self.repo, index, path, *staged),
+        let tracked = index.under(&folder).map(|(path, file)| (path, Some(file)));
+        let all = tracked.chain(new.map(|path| (path.as_str().into(), None)));
+        let mut kept = Vec::from_iter(all.filter(|(path, _)| keep(path)));
+        kept.sort_by(|one, two| one.0.cmp(&two.0));
+        let nodes = parallel::map(&kept, |(path, staged)| match disk {
+            Some(disk) if staged.is_none() => disk.get_new(self.repo, index, path),
+            Some(disk) => disk.get(self.repo, index, path, *staged),
             None => Ok(staged.map(|file| file.node)),
         })?;
         let found = kept.into_iter().zip(nodes);
-        Ok(found
-            .filter_map(|((path, _), node)| Some((path.clone(), node?)))
-            .collect())
+        Ok(Vec::from_iter(found.filter_map(|((path, _), node)| {
+            Some((path.into(), node?))
+        })))
     }
 
     /// The same for files that a fact rests on, of which none may be unmerged.
@@ -237,13 +252,13 @@ impl Snapshot<'_> {
         let Some((index, disk)) = self.worktree() else {
             return Ok(());
         };
-        for file in index.under(prefix) {
+        for (path, file) in index.under(prefix) {
             if let Tracking::Hidden(flag) = file.tracking
-                && keep(&file.path)
-                && let Some(node) = disk.look(self.repo, index, &file.path, Some(file))?
+                && keep(&path)
+                && let Some(node) = disk.look(self.repo, index, &path, Some(file))?
                 && node.id != file.node.id
             {
-                return Err(self.hidden(&file.path, flag, "has changes that git does not see"));
+                return Err(self.hidden(&path, flag, "has changes that git does not see"));
             }
         }
         Ok(())
@@ -323,16 +338,16 @@ impl Snapshot<'_> {
         }
     }
 
-    /// [`Snapshot::pretend`] for an editor's text. A file that git overlooks stays as it is staged,
+    /// [`Snapshot::overlay_file`] for an editor's text. A file that git overlooks stays as it is staged,
     /// and one that git's filters refuse, as they do UTF-8 for a UTF-16 file, stays as it is saved.
     pub fn lay_over(&self, path: &str, text: &str) {
         if self.is_read_from_disk(path) {
-            let _ = self.pretend(path, text.as_bytes());
+            let _ = self.overlay_file(path, text.as_bytes());
         }
     }
 
     /// From now on the work tree reads as if `bytes` had been saved at `path`.
-    pub fn pretend(&self, path: &str, bytes: &[u8]) -> Result<()> {
+    pub fn overlay_file(&self, path: &str, bytes: &[u8]) -> Result<()> {
         let FileSet::Worktree(files) = &self.files else {
             return Ok(());
         };
@@ -346,7 +361,7 @@ impl Snapshot<'_> {
                 self.repo.remember(cleaned)
             })?;
         let kind = self.get(path)?.map_or(NodeKind::File, |node| node.kind);
-        files.1.pretend(path, Node { id, kind });
+        files.1.overlay_file(path, Node { id, kind });
         Ok(())
     }
 }

@@ -45,14 +45,15 @@ impl Worktree {
         let any_case = any_case.then(|| index.state.prepare_icase_backing());
         let mut waiting = vec![Str::from(folder)];
         while let Some(folder) = waiting.pop() {
-            let (on_disk, tracked) = (repo.on_disk(&folder)?, index.under(&folder));
+            let on_disk = repo.on_disk(&folder)?;
+            let tracked = index.starting(index.state.entries(), &paths::to_bytes(&folder));
             let name = folder.trim_end_matches('/');
             let is_submodule = || {
                 index
                     .get(name)
                     .is_some_and(|it| it.node.kind == NodeKind::Submodule)
             };
-            if tracked.is_empty()
+            if index.under(&folder).next().is_none()
                 && !name.is_empty()
                 && (is_submodule()
                     || on_disk.join(".git").exists()
@@ -79,7 +80,7 @@ impl Worktree {
                     waiting.push(path + "/");
                     continue;
                 }
-                let is_tracked = tracked.binary_search_by(|it| it.path.cmp(&path)).is_ok()
+                let is_tracked = index.find(tracked, &path).is_some()
                     || any_case.as_ref().is_some_and(|lookup| {
                         let path = path.as_str().into();
                         index

@@ -1,13 +1,15 @@
 //! Files of the work tree as git would store them: line ends, filters and LFS applied.
 
+use std::borrow::Cow;
 use std::fs::File;
 use std::io::{BufRead, BufReader, ErrorKind, Read};
 use std::path::Path;
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use foldhash::HashMap;
 use gix::attrs::{State, StateRef};
 use gix::index::entry::{Mode, Stat, stat::Options};
+use gix::index::fs::Metadata;
 use gix::worktree::stack::state::{attributes, ignore};
 
 use super::git::Git;
@@ -16,7 +18,7 @@ use super::{Node, NodeKind, Oid, Repo, locked, paths};
 use crate::digest::Sha256;
 use crate::error::Context;
 use crate::text::FILE_LIMIT;
-use crate::{Result, Str};
+use crate::{Result, Str, parallel};
 
 /// Nanoseconds are compared too, or every file of a fresh checkout would have to be read.
 const STAT: Options = Options {
@@ -32,6 +34,8 @@ type Converter = (gix::filter::plumbing::Pipeline, gix::worktree::Stack);
 pub(super) struct Worktree {
     /// Each path is looked at once, so that one command sees one state of it.
     seen: Mutex<HashMap<Str, Option<Node>>>,
+    /// Once every tracked file has been looked at: those that may have changed, in order.
+    suspects: OnceLock<Vec<Str>>,
     /// The new files under each directory that was walked.
     new_files: Mutex<HashMap<Str, Arc<[Str]>>>,
     filters: Mutex<Option<Converter>>,
@@ -44,7 +48,7 @@ impl Worktree {
         repo: &Repo,
         index: &Index,
         path: &str,
-        staged: Option<&Staged>,
+        staged: Option<Staged>,
     ) -> Result<Option<Node>> {
         if let Some(node) = locked(&self.seen).get(path) {
             return Ok(*node);
@@ -54,10 +58,59 @@ impl Worktree {
                 tracking: Tracking::Hidden(_),
                 node,
                 ..
-            }) => Some(*node),
+            }) => Some(node),
+            Some(file) if self.is_cleared(path) => return Ok(Some(file.node)),
             _ => self.look(repo, index, path, staged)?,
         };
         Ok(*locked(&self.seen).entry(path.into()).or_insert(node))
+    }
+
+    fn is_cleared(&self, path: &str) -> bool {
+        let suspects = self.suspects.get();
+        suspects.is_some_and(|all| all.binary_search_by_key(&path, |it| it).is_err())
+    }
+
+    /// Asks for the stat of every tracked file, and looks for new ones, as `git status` does.
+    /// Returns the tracked files that may have changed.
+    pub fn survey(&self, repo: &Repo, index: &Index) -> Result<&[Str]> {
+        if let Some(suspects) = self.suspects.get() {
+            return Ok(suspects);
+        }
+        let suspect = |(path, file): (Cow<str>, Staged)| {
+            let metadata = || Metadata::from_path_no_follow(&repo.on_disk(&path).ok()?).ok();
+            let is_clean = match file.tracking {
+                Tracking::Hidden(_) => true,
+                Tracking::Sparse => metadata().is_none(),
+                _ => metadata().is_some_and(|now| is_as_staged(index, file, &now)),
+            };
+            (!is_clean).then(|| Str::from(path))
+        };
+        let entries = index.state.entries();
+        let (new, tracked) = parallel::both(
+            entries.len(),
+            || self.new_files(repo, index, ""),
+            || {
+                parallel::runs(entries, |run| {
+                    Ok(Vec::from_iter(index.files(run).filter_map(suspect)))
+                })
+            },
+        );
+        let mut suspects = new.and(tracked)?.concat();
+        suspects.extend(index.folded_under("").filter_map(suspect));
+        suspects.sort();
+        suspects.dedup();
+        Ok(self.suspects.get_or_init(|| suspects))
+    }
+
+    /// The paths at which the work tree may differ from the index, in no order.
+    pub fn maybe_unstaged(&self, repo: &Repo, index: &Index) -> Result<Vec<Str>> {
+        let mut paths = self.survey(repo, index)?.to_vec();
+        paths.extend_from_slice(&self.new_files(repo, index, "")?);
+        let seen = locked(&self.seen);
+        let overlaid =
+            (seen.iter()).filter(|(path, node)| **node != index.get(path).map(|it| it.node));
+        paths.extend(overlaid.map(|(path, _)| path.clone()));
+        Ok(paths)
     }
 
     /// Every new file under `folder`, which is empty or ends in a slash, and maybe others.
@@ -76,7 +129,7 @@ impl Worktree {
     }
 
     /// Makes `path` read as `node`, whatever is on disk.
-    pub fn pretend(&self, path: &str, node: Node) {
+    pub fn overlay_file(&self, path: &str, node: Node) {
         locked(&self.seen).insert(path.into(), Some(node));
     }
 
@@ -86,14 +139,14 @@ impl Worktree {
         repo: &Repo,
         index: &Index,
         path: &str,
-        staged: Option<&Staged>,
+        staged: Option<Staged>,
     ) -> Result<Option<Node>> {
         // Paths come from the ledger, which anyone who can push may have written.
         if !paths::is_plain(path) {
             return Ok(None);
         }
         let on_disk = repo.on_disk(path)?;
-        let metadata = match gix::index::fs::Metadata::from_path_no_follow(&on_disk) {
+        let metadata = match Metadata::from_path_no_follow(&on_disk) {
             Err(error)
                 if matches!(
                     error.kind(),
@@ -114,15 +167,7 @@ impl Worktree {
                     ..file.node
                 }));
             }
-            Some(Staged {
-                tracking: Tracking::CheckedOut(stat),
-                node,
-                ..
-            }) if Stat::from_fs(&metadata).is_ok_and(|now| stat.matches(&now, STAT))
-                && !stat.is_racy(index.state.timestamp(), STAT) =>
-            {
-                return Ok(Some(*node));
-            }
+            Some(file) if is_as_staged(index, file, &metadata) => return Ok(Some(file.node)),
             None if is_in_submodule(index, path) || self.is_ignored(repo, index, path)? => {
                 return Ok(None);
             }
@@ -303,6 +348,14 @@ impl Worktree {
             .context(doing)?
             .is_excluded())
     }
+}
+
+fn is_as_staged(index: &Index, file: Staged, now: &Metadata) -> bool {
+    // A submodule's directory does not change with its commit.
+    file.node.kind != NodeKind::Submodule
+        && matches!(file.tracking, Tracking::CheckedOut(stat)
+            if Stat::from_fs(now).is_ok_and(|now| stat.matches(&now, STAT))
+                && !stat.is_racy(index.state.timestamp(), STAT))
 }
 
 fn converter<'a>(

@@ -159,10 +159,7 @@ fn fetch_base(repo: &Repo, sources: &[Peer], base: &str) -> Result<()> {
 }
 
 fn asks_about_tags(ledger: &Ledger) -> bool {
-    let mut attestations = ledger
-        .entries()
-        .iter()
-        .filter_map(|entry| entry.attestation());
+    let mut attestations = ledger.entries().filter_map(|entry| entry.attestation());
     attestations.any(|it| {
         matches!(&it.watch.source, Source::Expression(text)
             if text.contains("latest_tag") || text.contains("latest_release") || text.contains("in_history"))

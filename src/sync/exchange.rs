@@ -153,9 +153,7 @@ pub fn absorb(repo: &Repo) -> Result<Option<Oid>> {
 pub fn unpublished(repo: &Repo, peer: &Peer) -> Result<Vec<Entry>> {
     let theirs = repo.reference(&peer.tracking)?;
     let ours = Tips::read(repo)?.trusted();
-    Ok(Ledger::beyond(repo, &ours, theirs.as_slice())?
-        .entries()
-        .to_vec())
+    Ok(Ledger::beyond(repo, &ours, theirs.as_slice())?.into_entries())
 }
 
 /// Pushes until the peer has all that we have.
@@ -201,7 +199,7 @@ fn push_all(repo: &Repo, peer: &Peer) -> Result<Vec<Entry>> {
         if offer(repo, peer, theirs, ours)? {
             // The push is in the reflog, where it looks like a rewind.
             absorb(repo)?;
-            return Ok(lacked.entries().to_vec());
+            return Ok(lacked.into_entries());
         }
         pause(attempt);
     }
@@ -216,9 +214,7 @@ fn lease(repo: &Repo, theirs: Option<Oid>, commit: Oid) -> Result<Option<Oid>> {
     };
     let replaces = !ledger::redactions(repo, &[commit])?.is_empty()
         && !repo.is_ancestor(theirs, commit)?
-        && Ledger::beyond(repo, &[theirs], &[commit])?
-            .entries()
-            .is_empty();
+        && Ledger::beyond(repo, &[theirs], &[commit])?.entry_count() == 0;
     Ok(replaces.then_some(theirs))
 }
 

@@ -201,7 +201,7 @@ impl Offers {
             if repo.is_ancestor(*commit, tip)? {
                 let added = Ledger::beyond(repo, &[*commit], &repo.commit(*commit)?.parents)?;
                 return Ok(Some(Written {
-                    entries: added.entries().to_vec(),
+                    entries: added.into_entries(),
                     ..Written::default()
                 }));
             }

@@ -2,47 +2,42 @@
 
 use foldhash::HashMap;
 
+use super::carry::{Survey, Touched};
 use super::inquiry::Inquiry;
 use super::losses::Tracker;
 use super::{
-    Checked, Citations, Finding, Identity, Report, Request, Severity, Status, Verifier, View,
-    changes, rules,
+    Checked, Citations, Finding, Identity, Reach, Report, Request, Severity, Status, Verifier,
+    View, changes, rules,
 };
 use crate::Result;
-use crate::ledger::Ledger;
+use crate::ledger::{Fact, Ledger};
 use crate::repo::{Oid, Revision};
 
 /// `base_ledger` is the team's: a fork's entries belong to its pull request, and not to the base.
-pub fn compare(
+pub fn compare<'a>(
     report: &mut Report,
-    head: &Verifier,
+    head: &Verifier<'a>,
+    survey: &Survey<'_, 'a>,
     base_ledger: &Ledger,
     request: &Request,
-    only: Option<&[crate::Str]>,
+    reach: Reach,
 ) -> Result<()> {
     let View {
         repo,
-        ledger,
         policy,
         today,
         ..
     } = *head.view;
-    if request.bases.is_empty() {
-        return Ok(());
-    }
-    let facts = ledger.select(&request.names)?;
-    let known: Vec<_> = facts
-        .iter()
-        .filter_map(|fact| base_ledger.fact(fact.name()))
-        .collect();
     for (nth, base) in request.bases.iter().enumerate() {
         if nth > 0 && !report.fails(false) {
             break;
         }
         let snapshot = repo.snapshot(Revision::Commit(*base))?;
-        let view = View::among(base_ledger, policy, &snapshot, today, only)?;
+        let view = View::among(base_ledger, policy, &snapshot, today, reach)?;
+        let mut period = changes::Period::new(head.view, *base)?;
+        let facts = worth_comparing(head.view, survey, &view, &mut period)?;
         let verifier = Verifier::new(&view);
-        let before = verifier.live(&known)?;
+        let before = verifier.live(&base_ledger.called(facts.iter().map(|fact| fact.name())))?;
         report.history_cut |= before.iter().any(|fact| fact.history_cut);
         if nth == 0 {
             let now = head.live(&facts)?;
@@ -55,7 +50,10 @@ pub fn compare(
                 )?);
             }
             report.base = Some(*base);
-            report.changes = changes::between((&view, &before), (head.view, &now), *base)?;
+            report.changes = changes::between((&view, &before), (head.view, &now), &facts, period)?;
+        }
+        if report.findings.is_empty() {
+            continue;
         }
         let of_the_ledger = view.check_ledger();
         let inherited = before
@@ -70,6 +68,32 @@ pub fn compare(
         );
     }
     Ok(())
+}
+
+/// A fact that is settled at the head, and that the change did not touch, is the same at the base.
+fn worth_comparing<'a>(
+    head: &View<'a>,
+    survey: &Survey<'_, 'a>,
+    base: &View,
+    period: &mut changes::Period,
+) -> Result<Vec<Fact<'a>>> {
+    let mut names = Vec::from_iter(survey.open.iter().map(|checked| checked.name()));
+    if survey.settled.is_empty() {
+        return Ok(head.ledger.called(names));
+    }
+    let Some(touched) = head.touched(base.snapshot, Touched::default())? else {
+        return Ok(head.ledger.facts().collect());
+    };
+    let touched = touched.in_view(base, &survey.settled);
+    names.extend(touched.iter().map(|name| name.as_str()));
+    for fact in &survey.settled {
+        names.extend(
+            period
+                .may_hold(fact.last_weakened)?
+                .then_some(fact.name.as_str()),
+        );
+    }
+    Ok(head.ledger.called(names))
 }
 
 /// A marker that someone typed is in no entry, so only the base can show that it is gone.

@@ -41,6 +41,8 @@ pub struct Checked<'a> {
     pub moved: Vec<(Str, Str)>,
     pub findings: Vec<Finding>,
     pub history_cut: bool,
+    /// Whether the result can be [carried](super::carry) to another revision.
+    pub(super) is_settled: bool,
 }
 
 /// Each input's name, and its result unless it is unknown or depends on this fact.
@@ -137,6 +139,20 @@ pub fn check<'c, 'a: 'c>(
     fact: Fact<'a>,
     known: impl Fn(&str) -> Option<&'c Checked<'a>>,
 ) -> Result<Checked<'a>> {
+    let questions = view.past.questions_asked();
+    let mut checked = judge(view, fact, &known)?;
+    let mut inputs = checked.declared.claims[0].inputs.iter();
+    checked.is_settled &= checked.findings.is_empty()
+        && view.past.questions_asked() == questions
+        && inputs.all(|(name, _)| known(name).is_some_and(|input| input.is_settled));
+    Ok(checked)
+}
+
+fn judge<'c, 'a: 'c>(
+    view: &'a View<'a>,
+    fact: Fact<'a>,
+    known: &impl Fn(&str) -> Option<&'c Checked<'a>>,
+) -> Result<Checked<'a>> {
     let mut inquiry = Inquiry::new(view, fact);
     let (declared, retirement) = (
         resolve::declaration(fact, &inquiry)?,
@@ -166,6 +182,7 @@ pub fn check<'c, 'a: 'c>(
         moved: Vec::new(),
         findings: Vec::new(),
         history_cut: false,
+        is_settled: true,
     };
     if checked.retired.is_some() && inquiry.cited.is_empty() {
         return Ok(Checked {
@@ -179,7 +196,10 @@ pub fn check<'c, 'a: 'c>(
         .iter()
         .map(|(name, _)| (name, known(name)))
         .collect();
-    let computed = evaluate(&inquiry, latest.source(), &known)?;
+    let computed = evaluate(&inquiry, latest.source(), known)?;
+    checked.is_settled = computed
+        .as_ref()
+        .is_none_or(|it| it.reads_only_what(latest));
     let cited = follow_citations(&inquiry, &mut checked)?;
     let result = computed.as_ref().and_then(|it| it.result.as_ref().ok());
     let cited = anchors::attach(
@@ -286,6 +306,7 @@ fn evaluate<'c, 'a: 'c>(
             reads: Vec::new(),
             matches: Vec::new(),
             cut: false,
+            asks_git: false,
         },
     };
     inquiry.cut.set(inquiry.cut.get() || computed.cut);

@@ -5,7 +5,7 @@ use std::cell::{Cell, RefCell};
 use super::sources;
 use crate::error::ErrorKind;
 use crate::expr::{Expr, Failure, Outcome, Reader, Value};
-use crate::ledger::{Source, Watch};
+use crate::ledger::{Claim, Source, Watch};
 use crate::repo::{Node, Snapshot};
 use crate::select::{self, Document, KeyItem, Selector};
 use crate::text::{Text, brief};
@@ -18,6 +18,18 @@ pub struct Computed {
     pub matches: Vec<MatchesCall>,
     /// Whether it asked about commits that this shallow clone may lack.
     pub cut: bool,
+    /// Whether it asked about tags or commits.
+    pub asks_git: bool,
+}
+
+impl Computed {
+    /// Whether the result follows from its inputs, and from files that `claim` records as read.
+    pub fn reads_only_what(&self, claim: Claim) -> bool {
+        let is_recorded = |watch: &Watch| {
+            (claim.basis.reads().iter()).any(|it| it.source.path() == watch.source.path())
+        };
+        !self.asks_git && self.reads.iter().all(is_recorded)
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -39,6 +51,7 @@ struct SnapshotReader<'f> {
     reads: RefCell<Vec<Watch>>,
     matches: RefCell<Vec<MatchesCall>>,
     cut: Cell<bool>,
+    asks_git: Cell<bool>,
 }
 
 /// `facts` gives the value of each fact that `expression` names. Only a failure to look is an
@@ -54,6 +67,7 @@ pub fn compute(
         reads: RefCell::default(),
         matches: RefCell::default(),
         cut: Cell::new(false),
+        asks_git: Cell::new(false),
     };
     match expression.evaluate(&reader) {
         Err(failure) if failure.error.kind() == ErrorKind::CouldNotLook => Err(failure.error),
@@ -62,6 +76,7 @@ pub fn compute(
             reads: reader.reads.into_inner(),
             matches: reader.matches.into_inner(),
             cut: reader.cut.get(),
+            asks_git: reader.asks_git.get(),
         }),
     }
 }
@@ -206,6 +221,7 @@ impl Reader for SnapshotReader<'_> {
     }
 
     fn latest_tag(&self, glob: &str) -> Result<String> {
+        self.asks_git.set(true);
         let nearest = self
             .snapshot
             .commit
@@ -217,6 +233,7 @@ impl Reader for SnapshotReader<'_> {
     }
 
     fn tags(&self, glob: &str) -> Result<Vec<String>> {
+        self.asks_git.set(true);
         let tags =
             (self.snapshot.commit).map(|commit| self.snapshot.repo.tags_before(commit, glob));
         let tags = tags.transpose()?.filter(|tags| !tags.is_empty());
@@ -224,6 +241,7 @@ impl Reader for SnapshotReader<'_> {
     }
 
     fn in_history(&self, commit: &str) -> Result<bool> {
+        self.asks_git.set(true);
         let repo = self.snapshot.repo;
         let ancestor = repo.find_commit(commit)?.ok_or_else(|| {
             self.doubt_if_shallow();

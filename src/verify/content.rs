@@ -137,6 +137,8 @@ fn changed<'a>(
         checked.apply(claim);
     }
     let claim = checked.claim;
+    // A symbol's unit is compared with an old blob, if this clone has it.
+    checked.is_settled &= !is_symbol;
     if claim.basis == Basis::Read
         && inquiry
             .view

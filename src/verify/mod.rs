@@ -3,6 +3,7 @@
 
 mod anchors;
 mod base;
+mod carry;
 mod changes;
 mod check;
 mod citations;
@@ -20,6 +21,7 @@ mod rename;
 mod report;
 mod resolve;
 mod rules;
+mod slots;
 mod sources;
 mod traces;
 mod unbound;
@@ -32,7 +34,7 @@ use jiff::civil::Date;
 pub use anchors::Anchored;
 pub use changes::{Change, ChangeKind, ChangedSetting, SettingName, may_weaken, weakenings};
 pub use check::{Checked, figure};
-pub use citations::{Citation, Citations, Doc, Unread, markers_in};
+pub use citations::{Citation, Citations, Doc, Reach, Unread, markers_in};
 pub use compute::{Computed, MatchesCall, compute};
 pub use content::Content;
 pub use finding::{
@@ -101,26 +103,29 @@ fn report_against(workspace: &Workspace, ledger: &Ledger, request: &Request) -> 
     // With no facts a marker can only be unknown, and one in an unchanged file is not the change's
     // fault. So a project that has bound nothing pays for the change alone.
     let mut changed = None;
-    if let (Some(base), None) = (request.bases.first(), ledger.facts().next()) {
+    if let (Some(base), false) = (request.bases.first(), ledger.has_facts()) {
         let files =
             snapshot.changes_since(&workspace.repo.snapshot(Revision::Commit(*base))?, "")?;
         changed = Some(files.into_iter().map(|file| file.path).collect::<Vec<_>>());
     }
-    let view = View::among(
-        ledger,
-        workspace.policy()?,
-        &snapshot,
-        request.today,
-        changed.as_deref(),
-    )?;
+    let reach = changed.as_deref().map_or(Reach::Everything, Reach::Only);
+    let view = View::among(ledger, workspace.policy()?, &snapshot, request.today, reach)?;
     let verifier = Verifier::new(&view);
-    let mut report = Report::new(&verifier, &request.names)?;
+    let survey = match &request.names[..] {
+        [] => verifier.survey()?,
+        names => carry::Survey {
+            settled: Vec::new(),
+            open: verifier.all(&ledger.select(names)?)?,
+        },
+    };
+    let mut report = Report::new(&view, &survey, &request.names);
     base::compare(
         &mut report,
         &verifier,
+        &survey,
         &workspace.ledger,
         request,
-        changed.as_deref(),
+        reach,
     )?;
     unbound::compare(&mut report, &verifier, request)?;
     report
@@ -138,6 +143,37 @@ pub fn checking<T>(
     let admitted = forks::admit(workspace, request)?;
     let ledger = admitted.as_ref().map_or(&workspace.ledger, |it| &it.ledger);
     checking_against(workspace, ledger, request, work)
+}
+
+/// The same for a few `facts`, without looking at every file of the work tree. A marker that is not
+/// committed, and is neither in `also` nor in a file that cites one of them, is seen only if they
+/// have a finding without it.
+pub fn glancing<T>(
+    workspace: &Workspace,
+    request: &Request,
+    facts: &[Fact],
+    also: &[Str],
+    work: impl for<'a> Fn(&'a Verifier<'a>) -> Result<T>,
+) -> Result<T> {
+    let ledger = &workspace.ledger;
+    if request.revision != Revision::Worktree || !ledger.offered().is_empty() {
+        return checking(workspace, request, work);
+    }
+    let names = inputs_first(facts.iter().map(|fact| fact.name()), |name| {
+        let claims = ledger.named(name).iter().filter_map(|it| it.attestation());
+        Ok(Vec::from_iter(
+            claims.flat_map(|it| &it.inputs).map(|it| it.0.as_str()),
+        ))
+    })?;
+    let (facts, snapshot) = (ledger.called(names), workspace.snapshot(request.revision)?);
+    let reach = Reach::Around(&facts, also);
+    let view = View::among(ledger, workspace.policy()?, &snapshot, request.today, reach)?;
+    let verifier = Verifier::new(&view);
+    let is_plain = |it: &&Checked| it.status == Status::Fresh && it.findings.is_empty();
+    match verifier.all(&facts)?.iter().all(is_plain) {
+        true => work(&verifier),
+        false => checking(workspace, request, work),
+    }
 }
 
 fn checking_against<T>(
@@ -158,7 +194,7 @@ pub struct View<'a> {
     pub policy: &'a Policy,
     pub snapshot: &'a Snapshot<'a>,
     pub today: Date,
-    pub citations: Citations,
+    pub citations: Citations<'a>,
     pub sources: sources::Sources<'a>,
     anchors: anchors::Anchors<'a>,
     past: past::Past<'a>,
@@ -175,16 +211,16 @@ impl<'a> View<'a> {
         snapshot: &'a Snapshot<'a>,
         today: Date,
     ) -> Result<Self> {
-        Self::among(ledger, policy, snapshot, today, None)
+        Self::among(ledger, policy, snapshot, today, Reach::Everything)
     }
 
-    /// The same, with markers looked for in `only` these files, if any are named.
+    /// The same, with markers looked for only as far as `reach`.
     pub fn among(
         ledger: &'a Ledger,
         policy: &'a Policy,
         snapshot: &'a Snapshot<'a>,
         today: Date,
-        only: Option<&[Str]>,
+        reach: Reach,
     ) -> Result<Self> {
         let repo = snapshot.repo;
         Ok(Self {
@@ -193,9 +229,9 @@ impl<'a> View<'a> {
             policy,
             snapshot,
             today,
-            citations: Citations::scan(snapshot, ledger, only)?,
+            citations: Citations::scan(snapshot, ledger, reach)?,
             sources: sources::Sources::new(repo, ledger),
-            anchors: anchors::Anchors::new(repo),
+            anchors: anchors::Anchors::new(repo, ledger),
             past: past::Past::new(snapshot),
             additions: Mutex::default(),
             changed_docs: moves::ChangedDocs::default(),
@@ -230,29 +266,26 @@ impl<'a> View<'a> {
 /// Checks the facts of a view, each once and only when asked.
 pub struct Verifier<'a> {
     pub view: &'a View<'a>,
-    /// Indexed by the position of a fact's first entry in the ledger.
-    results: Vec<OnceLock<Box<Checked<'a>>>>,
+    results: slots::Slots<Checked<'a>>,
 }
 
 impl<'a> Verifier<'a> {
     pub fn new(view: &'a View<'a>) -> Self {
         Self {
             view,
-            results: view
-                .ledger
-                .entries()
-                .iter()
-                .map(|_| OnceLock::new())
-                .collect(),
+            results: slots::Slots::new(view.ledger),
         }
-    }
-
-    fn slot(&self, fact: Fact<'a>) -> &OnceLock<Box<Checked<'a>>> {
-        &self.results[self.view.ledger.position(fact)]
     }
 
     /// Those of `facts` that are not retired here, or that a marker still cites.
     pub fn live(&self, facts: &[Fact<'a>]) -> Result<Vec<&Checked<'a>>> {
+        let mut checked = self.all(facts)?;
+        checked.retain(|fact| !fact.is_gone());
+        Ok(checked)
+    }
+
+    /// Checks `facts` in parallel.
+    pub fn all(&self, facts: &[Fact<'a>]) -> Result<Vec<&Checked<'a>>> {
         let view = self.view;
         let watches: Vec<_> = facts
             .iter()
@@ -270,7 +303,7 @@ impl<'a> Verifier<'a> {
                 self.check(*fact).map(drop)
             }
         })?;
-        let mut checked: Vec<_> = facts
+        let checked: Vec<_> = facts
             .iter()
             .map(|fact| self.of(*fact))
             .collect::<Result<_>>()?;
@@ -278,7 +311,6 @@ impl<'a> Verifier<'a> {
         view.anchors.places.save();
         view.past.save();
         view.renames.save();
-        checked.retain(|fact| !fact.is_gone());
         Ok(checked)
     }
 
@@ -287,7 +319,7 @@ impl<'a> Verifier<'a> {
     }
 
     pub fn of(&self, fact: Fact<'a>) -> Result<&Checked<'a>> {
-        if self.slot(fact).get().is_none() && fact.has_inputs() {
+        if self.results.get(fact).is_none() && fact.has_inputs() {
             for name in inputs_first([fact.name()], |name| self.unchecked_inputs(name))? {
                 self.check(self.view.ledger.require(name)?)?;
             }
@@ -307,23 +339,20 @@ impl<'a> Verifier<'a> {
             .iter()
             .filter_map(|(name, _)| ledger.fact(name));
         Ok(inputs
-            .filter(|input| self.slot(*input).get().is_none())
+            .filter(|input| self.results.get(*input).is_none())
             .map(Fact::name)
             .collect())
     }
 
     /// Its inputs have been checked, unless they depend on it.
     fn check(&self, fact: Fact<'a>) -> Result<&Checked<'a>> {
-        if let Some(done) = self.slot(fact).get() {
+        if let Some(done) = self.results.get(fact) {
             return Ok(done);
         }
-        let known = |name: &str| {
-            self.slot(self.view.ledger.fact(name)?)
-                .get()
-                .map(Box::as_ref)
-        };
-        let checked = check::check(self.view, fact, known)?;
-        Ok(self.slot(fact).get_or_init(|| checked.into()))
+        let known = |name: &str| self.results.get(self.view.ledger.fact(name)?);
+        Ok(self
+            .results
+            .set(fact, check::check(self.view, fact, known)?))
     }
 
     /// What became of the last marker that `doc` lost, whether or not an entry lists it.

@@ -1,16 +1,21 @@
 //! Questions about the commits that led to a revision.
 
+use std::cell::Cell;
 use std::sync::{Arc, Mutex, OnceLock};
 
 use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
+use thread_local::ThreadLocal;
 
 use super::citations::markers_in;
-use super::memo::Memo;
+use super::memo::{Answered, Memo};
 use crate::digest::Digest;
 use crate::marker::Marker;
 use crate::repo::{FileChange, History, Oid, Repo, Revision, Search, Snapshot, Step, locked};
 use crate::{Result, Str};
+
+/// How many commits back an answer is looked for, to go on from.
+const MOST_CARRIED: usize = 32;
 
 /// One change of the files, from a commit to a child of it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -65,6 +70,16 @@ pub struct Past<'a> {
     landed: Shared<Oid, bool>,
     changes: Shared<Edge, Arc<Vec<FileChange>>>,
     markers: Shared<(Str, Oid), Arc<Vec<Marker>>>,
+    first_parents: OnceLock<Vec<Ancestor>>,
+    questions: ThreadLocal<Cell<usize>>,
+}
+
+/// A commit on the revision's line of first parents.
+#[derive(Clone, Copy)]
+struct Ancestor {
+    id: Oid,
+    /// Whether no merge lies between it and the revision.
+    is_straight: bool,
 }
 
 pub fn shared<K: std::hash::Hash + Eq, V: Clone>(
@@ -93,11 +108,23 @@ impl<'a> Past<'a> {
             landed: Mutex::default(),
             changes: Mutex::default(),
             markers: Mutex::default(),
+            first_parents: OnceLock::new(),
+            questions: ThreadLocal::new(),
         }
+    }
+
+    /// Goes up whenever this thread asks about anything but the revision's own files.
+    pub fn questions_asked(&self) -> usize {
+        self.questions.get_or_default().get()
+    }
+
+    fn count_question(&self) {
+        self.questions.get_or_default().update(|count| count + 1);
     }
 
     /// A shallow clone's answers change as it is deepened.
     pub fn is_lasting(&self) -> bool {
+        self.count_question();
         self.repo.shallow_boundary().is_empty()
     }
 
@@ -108,8 +135,43 @@ impl<'a> Past<'a> {
         }
     }
 
+    /// The nearest of the revision's commit and its first parents for which `memo` has an answer,
+    /// with that answer and how many commits back it is.
+    fn recall<V: Answered>(
+        &self,
+        memo: &Memo<V>,
+        key: impl Fn(Oid) -> Digest,
+    ) -> Option<(usize, Ancestor, V)> {
+        let tip = Ancestor {
+            id: self.snapshot.commit.filter(|_| self.is_lasting())?,
+            is_straight: true,
+        };
+        if let Some(answer) = memo.get(&key(tip.id)) {
+            return Some((0, tip, answer));
+        }
+        if !memo.has_saved() {
+            return None;
+        }
+        let parents = self.first_parents.get_or_init(|| {
+            let parent = |child: &Ancestor| {
+                let parents = self.repo.commit(child.id).ok()?.parents;
+                Some(Ancestor {
+                    id: *parents.first()?,
+                    is_straight: child.is_straight && parents.len() == 1,
+                })
+            };
+            std::iter::successors(parent(&tip), parent)
+                .take(MOST_CARRIED)
+                .collect()
+        });
+        (1..)
+            .zip(parents)
+            .find_map(|(back, it)| Some((back, *it, memo.peek(&key(it.id))?)))
+    }
+
     /// The last commit that the revision shares with `commit`, if this clone has one.
     pub fn fork(&self, commit: Option<Oid>) -> Result<Option<Oid>> {
+        self.count_question();
         let Some((tip, commit)) = self
             .snapshot
             .commit
@@ -118,21 +180,28 @@ impl<'a> Past<'a> {
         else {
             return Ok(None);
         };
-        let key = Digest::of_parts([tip.as_bytes(), commit.as_bytes()]);
-        if let Some(known) = self.forks.get(&key) {
-            return Ok(known);
+        let key = |tip: Oid| Digest::of_parts([tip.as_bytes(), commit.as_bytes()]);
+        match self.recall(&self.forks, key) {
+            Some((0, _, known)) => return Ok(known),
+            // What is in the history of a parent is in that of its child.
+            Some((back, _, known)) if known == Some(commit) => {
+                self.forks.insert(key(tip), known, back);
+                return Ok(known);
+            }
+            _ => {}
         }
         // The id comes from the ledger, and may be of any kind of object.
         let fork = match self.repo.commit(commit) {
             Ok(_) => self.repo.merge_base(commit, tip)?,
             Err(_) => None,
         };
-        self.forks.insert(key, fork, 100);
+        self.forks.insert(key(tip), fork, 100);
         Ok(fork)
     }
 
     /// Whether `commit`, which this clone has, is in the history of the default branch.
     pub fn is_on_default_branch(&self, commit: Oid) -> Result<bool> {
+        self.count_question();
         shared(&self.landed, commit, || {
             if self.default_tips.get().is_none() {
                 let default = self.repo.default_branch()?;
@@ -197,6 +266,7 @@ impl<'a> Past<'a> {
         question: Question,
         parent_of: &dyn Fn(&Step) -> Result<Option<Oid>>,
     ) -> Result<Answer> {
+        self.count_question();
         let Some(tip) = self.snapshot.commit.filter(|_| !question.paths.is_empty()) else {
             return Ok(Answer {
                 edge: None,
@@ -204,15 +274,20 @@ impl<'a> Past<'a> {
             });
         };
         let fork = self.fork(question.since)?;
-        let key = Digest::of_parts([
-            tip.as_bytes(),
-            fork.as_ref().map_or(&[], Oid::as_bytes),
-            &question.key,
-        ]);
-        if let Some(edge) = self.answers.get(&key).filter(|_| self.is_lasting()) {
-            return Ok(Answer { edge, cut: false });
-        }
-        let (mut search, mut edge, mut effort) = (Search::new(question.paths, fork), None, 80);
+        let key = |tip: Oid| {
+            let fork = fork.as_ref().map_or(&[][..], Oid::as_bytes);
+            Digest::of_parts([tip.as_bytes(), fork, &question.key])
+        };
+        // Only the commits since an earlier answer are searched. A merge may bring in commits that
+        // are older than the one which that answer names, so it stands in for them only if it is "none".
+        let (after, earlier, mut effort) = match self.recall(&self.answers, key) {
+            Some((0, _, edge)) => return Ok(Answer { edge, cut: false }),
+            Some((back, from, edge)) if from.is_straight || edge.is_none() => {
+                (Some(from.id), edge, back)
+            }
+            _ => (fork, None, 80),
+        };
+        let (mut search, mut edge) = (Search::new(question.paths.clone(), after), None);
         while edge.is_none()
             && let Some(steps) = self.walking(tip, |history| history.next(&mut search))?
         {
@@ -227,7 +302,8 @@ impl<'a> Past<'a> {
                 }
             }
         }
-        self.answers.insert(key, edge, effort);
+        let edge = edge.or(earlier);
+        self.answers.insert(key(tip), edge, effort);
         Ok(Answer {
             edge,
             cut: edge.is_none() && search.cut,
@@ -237,6 +313,7 @@ impl<'a> Past<'a> {
     /// The latest blobs that `path` has had, the latest first, and whether this clone lacks any.
     pub fn versions(&self, path: &str) -> Result<(Vec<Oid>, bool)> {
         const MOST: usize = 200;
+        self.count_question();
         let Some(tip) = self.snapshot.commit else {
             return Ok((Vec::new(), false));
         };
@@ -262,6 +339,7 @@ impl<'a> Past<'a> {
     }
 
     pub fn at(&self, commit: Oid) -> Result<Snapshot<'a>> {
+        self.count_question();
         self.repo.snapshot(Revision::Commit(commit))
     }
 
@@ -280,6 +358,7 @@ impl<'a> Past<'a> {
 
     /// Shared, since a moved directory takes many sources and documents with it.
     pub fn changes(&self, edge: Edge) -> Result<Arc<Vec<FileChange>>> {
+        self.count_question();
         shared(&self.changes, edge, || {
             self.across(edge, |before, after| {
                 Ok(after.changes_since(before, "")?.into())
@@ -289,6 +368,7 @@ impl<'a> Past<'a> {
 
     /// Whether `edge` changes `path` in a commit that says it is a revert.
     pub fn is_revert(&self, edge: Edge, path: &str) -> Result<bool> {
+        self.count_question();
         let after = edge.after.or(self.snapshot.commit);
         after.map_or(Ok(false), |after| {
             self.repo.has_revert(edge.before, after, path)

@@ -3,11 +3,12 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::{Change, Checked, Finding, Severity, Unread, Verifier};
+use super::carry::{Settled, Survey};
+use super::{Change, Checked, Finding, Severity, Unread, View};
+use crate::Str;
 use crate::drift::Skipped;
 use crate::ledger::{BasisKind, Source};
 use crate::repo::{Oid, Revision};
-use crate::{Result, Str};
 
 /// What `git fact verify --format json` prints. Fields may be added.
 #[derive(Debug, Clone, Serialize, JsonSchema)]
@@ -94,6 +95,8 @@ pub struct FactStatus {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schemars(with = "Option<String>")]
     pub external: Option<Str>,
+    #[serde(skip)]
+    pub fresh_through: Option<jiff::civil::Date>,
 }
 
 impl Status {
@@ -118,14 +121,20 @@ impl From<&Checked<'_>> for FactStatus {
             value: checked.value.clone(),
             basis: checked.claim.basis.kind(),
             external,
+            fresh_through: checked.fresh_through(),
         }
     }
 }
 
 impl Report {
-    pub(super) fn new(verifier: &Verifier, names: &[String]) -> Result<Self> {
-        let view = verifier.view;
-        let checked = verifier.live(&view.ledger.select(names)?)?;
+    pub(super) fn new(view: &View, survey: &Survey, names: &[String]) -> Self {
+        let checked = Vec::from_iter(survey.open.iter().copied().filter(|it| !it.is_gone()));
+        let mut facts = Vec::with_capacity(survey.settled.len() + checked.len());
+        facts.extend(survey.settled.iter().filter_map(Settled::status));
+        if !checked.is_empty() {
+            facts.extend(checked.iter().map(|fact| FactStatus::from(*fact)));
+            facts.sort_by(|one, two| one.id.cmp(&two.id));
+        }
         let mut findings: Vec<Finding> = checked
             .iter()
             .flat_map(|fact| fact.findings.iter().cloned())
@@ -146,7 +155,7 @@ impl Report {
             .iter()
             .map(|it| (it, 0))
             .chain(lacked.first().map(|it| (it, lacked.len() - 1)));
-        Ok(Self {
+        Self {
             version: 1,
             revision: view.snapshot.commit,
             checked: match view.snapshot.revision {
@@ -156,7 +165,7 @@ impl Report {
             },
             base: None,
             summary: Summary::default(),
-            facts: checked.iter().map(|fact| FactStatus::from(*fact)).collect(),
+            facts,
             findings,
             waived: Vec::new(),
             changes: Vec::new(),
@@ -168,7 +177,7 @@ impl Report {
                 })
                 .collect(),
             history_cut: checked.iter().any(|fact| fact.history_cut),
-        })
+        }
     }
 
     /// Puts the findings in order, and counts them.

@@ -1,12 +1,13 @@
 //! Reads sources in any snapshot, parsing each version of a file once for all of its facts.
 
 use std::ops::Range;
-use std::sync::{Mutex, OnceLock};
+use std::sync::{Arc, Mutex};
 
 use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 
 use super::memo::Memo;
+use super::past::Shared;
 use crate::digest::{Digest, Sha256};
 use crate::ledger::{Ledger, Source, State, Watch};
 use crate::repo::{Node, NodeKind, Oid, Repo, Snapshot, locked};
@@ -43,10 +44,11 @@ type Asked<'a> = (&'a Selector, Option<Digest>);
 pub struct Sources<'a> {
     repo: &'a Repo,
     ledger: &'a Ledger,
-    asked: OnceLock<HashMap<&'a str, Vec<Asked<'a>>>>,
+    /// By path, each selector that the ledger has for that file.
+    asked: Shared<Str, Arc<[Asked<'a>]>>,
     found: Memo<'a, Reading>,
     /// Failures, and listings of uncommitted files: good for this run only.
-    passing: Mutex<HashMap<Digest, Seen>>,
+    for_this_run: Mutex<HashMap<Digest, Seen>>,
     checksums: Mutex<HashMap<Oid, Sha256>>,
 }
 
@@ -69,9 +71,9 @@ impl<'a> Sources<'a> {
         Self {
             repo,
             ledger,
-            asked: OnceLock::new(),
+            asked: Mutex::default(),
             found: Memo::new(repo, "sources"),
-            passing: Mutex::default(),
+            for_this_run: Mutex::default(),
             checksums: Mutex::default(),
         }
     }
@@ -110,7 +112,7 @@ impl<'a> Sources<'a> {
 
     /// For after the work tree has been edited.
     pub fn forget_listings(&self) {
-        locked(&self.passing).clear();
+        locked(&self.for_this_run).clear();
     }
 
     pub fn state(&self, snapshot: &Snapshot, watch: &Watch) -> Result<State> {
@@ -166,7 +168,7 @@ impl<'a> Sources<'a> {
         self.found
             .get(key)
             .map(Ok)
-            .or_else(|| locked(&self.passing).get(key).cloned())
+            .or_else(|| locked(&self.for_this_run).get(key).cloned())
     }
 
     /// Answers `wanted`, and every other selector that the ledger has for this file.
@@ -181,10 +183,10 @@ impl<'a> Sources<'a> {
         let document = Document::new(path, &file.text);
         let mut line_starts = None;
         let mut done = foldhash::HashSet::default();
-        let others = self.asked().get(path).into_iter().flatten().copied();
+        let others = self.selectors_of(path);
         for asked in wanted
             .into_iter()
-            .chain(others)
+            .chain(others.iter().copied())
             .filter(|asked| done.insert(*asked))
         {
             let followed = match asked {
@@ -212,29 +214,25 @@ impl<'a> Sources<'a> {
                     self.found
                         .insert(key(path, blob, asked), reading, 10 + bytes.len() / 20)
                 }
-                Err(why) => drop(locked(&self.passing).insert(key(path, blob, asked), Err(why))),
+                Err(why) => {
+                    drop(locked(&self.for_this_run).insert(key(path, blob, asked), Err(why)))
+                }
             }
         }
     }
 
-    fn asked(&self) -> &HashMap<&'a str, Vec<Asked<'a>>> {
-        self.asked.get_or_init(|| {
-            let watches = self
-                .ledger
-                .entries()
-                .iter()
-                .filter_map(|entry| Some(&entry.attestation()?.watch));
-            let mut distinct = foldhash::HashSet::default();
-            let mut by_path: HashMap<_, Vec<_>> = HashMap::default();
-            for (path, asked) in
-                watches.filter_map(|watch| Some((watch.source.path()?, asked(watch)?)))
-            {
-                if distinct.insert((path, asked)) {
-                    by_path.entry(path).or_default().push(asked);
-                }
-            }
-            by_path
-        })
+    fn selectors_of(&self, path: &str) -> Arc<[Asked<'a>]> {
+        if let Some(known) = locked(&self.asked).get(path) {
+            return known.clone();
+        }
+        let claims = self.ledger.called(self.ledger.reading(path));
+        let watches = (claims.into_iter().flat_map(|fact| fact.attestations()))
+            .map(|claim| &claim.get().watch)
+            .filter(|watch| watch.source.path() == Some(path));
+        let mut distinct = foldhash::HashSet::default();
+        let all: Arc<[_]> = (watches.filter_map(asked).filter(|it| distinct.insert(*it))).collect();
+        locked(&self.asked).insert(path.into(), all.clone());
+        all
     }
 
     /// Parses, in one sweep of the packs, the files that have changed since `watches` saw them.
@@ -299,7 +297,7 @@ impl<'a> Sources<'a> {
             }
             other => {
                 let seen = other.map(|(reading, _)| reading);
-                locked(&self.passing).insert(key, seen.clone());
+                locked(&self.for_this_run).insert(key, seen.clone());
                 Ok(seen)
             }
         }

@@ -4,17 +4,15 @@ use super::{Finding, Fix, Notice, Problem, Report, Request, Rule, Status, Verifi
 use crate::Result;
 use crate::command::Command;
 use crate::drift::{self, Cited, Kind, KnownValue, Stale};
+use crate::ledger::Fact;
 use crate::repo::Revision;
 
 /// Adds what the change left behind since every one of the request's bases.
 pub(super) fn compare(report: &mut Report, verifier: &Verifier, request: &Request) -> Result<()> {
     let view = verifier.view;
     let facts = |is_wanted: &dyn Fn(&str) -> bool| {
-        let wanted: Vec<_> = view
-            .ledger
-            .facts()
-            .filter(|fact| is_wanted(fact.name()))
-            .collect();
+        let names = view.ledger.names().into_iter();
+        let wanted = view.ledger.called(names.filter(|name| is_wanted(name)));
         let fresh = verifier
             .live(&wanted)?
             .into_iter()
@@ -52,7 +50,8 @@ pub(super) fn compare(report: &mut Report, verifier: &Verifier, request: &Reques
         }
     }
     if let Some(stale) = stale.as_mut().filter(|stale| !stale.is_empty()) {
-        let cited = cited(verifier)?;
+        let names = stale.iter().flat_map(|it| view.ledger.reading(&it.path));
+        let cited = cited(verifier, &view.ledger.called(names))?;
         stale.retain(|it| !cited.covers(&it.path, &it.span));
     }
     let findings = stale
@@ -66,10 +65,10 @@ pub(super) fn compare(report: &mut Report, verifier: &Verifier, request: &Reques
     Ok(())
 }
 
-pub fn cited<'a>(verifier: &'a Verifier) -> Result<Cited<'a>> {
-    let facts: Vec<_> = verifier.view.ledger.facts().collect();
+/// The places that `facts` cite with no marker.
+pub fn cited<'v, 'a>(verifier: &'v Verifier<'a>, facts: &[Fact<'a>]) -> Result<Cited<'v>> {
     let all = verifier
-        .live(&facts)?
+        .live(facts)?
         .into_iter()
         .flat_map(|checked| &checked.cited);
     let unmarked = all.filter(|cited| !cited.marker.has_comments());
@@ -112,7 +111,10 @@ pub fn finding(view: &View, stale: Stale) -> Finding {
             },
             Some(cause),
         ) => {
-            let mut facts = view.ledger.facts();
+            let mut facts = view
+                .ledger
+                .called(view.ledger.reading(&cause.path))
+                .into_iter();
             let bound = facts.find(|fact| {
                 let source = fact.latest().source();
                 source.path() == Some(&*cause.path) && source.selector() == Some(selector)

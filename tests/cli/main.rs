@@ -9,6 +9,7 @@ mod agents;
 mod anchors;
 mod base;
 mod branches;
+mod cache;
 mod claims;
 mod corners;
 mod docs;

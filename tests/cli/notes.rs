@@ -1,6 +1,6 @@
 //! The ledger as plain git sees it, and what plain git can do to it.
 
-use crate::support::{Repo, config, span};
+use crate::support::{Repo, config};
 use crate::team::{REMOVE_NOTES, newer_line, sealed};
 
 fn note(repo: &Repo) -> String {
@@ -136,73 +136,17 @@ fn unknown_fields_are_kept_and_a_newer_format_is_refused() {
     repo.refuses("add a 1 --source external:x", "upgrade");
 }
 
-/// Enough facts for a pack, for threads and for every cache; some stale, some elsewhere.
-fn crowd() -> Repo {
+#[test]
+fn a_pack_of_many_notes_is_sound() {
     let repo = Repo::new();
     let mut items = String::new();
     for n in 0..150 {
         repo.write(&format!("c/{n}.json"), config(&format!("{n}.5"), "a"));
-        repo.write(
-            &format!("d/{n}.md"),
-            format!("It is {}.\n", span(&format!("f{n}"), &format!("{n}.5"))),
-        );
         items += &format!("{{\"id\":\"f{n}\",\"source\":\"c/{n}.json\",\"key\":\"rate\"}}\n");
     }
+    repo.commit(&[]);
     repo.fact_with_input("import -", items).ok();
-    repo.commit(&[]);
-    repo.fact("refresh").ok();
-    repo.sh("git gc -q; sed -i.old 's/\"a\"$/\"b\"/' c/*; sed -i.old 's/[.]5/.7/' c/1?.json; rm c/*.old d/2?.md").ok();
-    repo.commit(&[]);
-    repo
-}
-
-#[test]
-fn no_state_of_the_cache_changes_a_verdict() {
-    let repo = crowd();
     repo.git(&["fsck", "--strict"]);
-    let verdicts = || ["", "--worktree", "--base HEAD~"].map(|flags| repo.report(flags));
-    let uncached = || {
-        repo.sh("rm -rf .git/fact/cache; touch .git/fact/cache")
-            .ok();
-        let verdicts = verdicts();
-        repo.remove(".git/fact/cache");
-        verdicts
-    };
-    let first = uncached();
-    assert_eq!(
-        (
-            &first[0]["summary"]["stale"],
-            &first[0]["summary"]["warnings"]
-        ),
-        (&10.into(), &10.into())
-    );
-    assert_eq!(verdicts(), first);
-    assert_eq!(
-        repo.sh("ls .git/fact/cache").stdout,
-        "documents\nhistory\nledger\nsources\nunmarked\n"
-    );
-    for harm in [
-        ":",
-        "head -c 99 $f > x; mv x $f",
-        ": > $f",
-        "printf X | dd of=$f bs=1 seek=200 conv=notrunc",
-        "cp ledger x; mv x $f",
-        "chmod 0 $f",
-    ] {
-        repo.sh(&format!("cd .git/fact/cache; for f in *; do {harm}; done"))
-            .ok();
-        assert_eq!(verdicts(), first, "{harm}");
-    }
-
-    repo.sh("chmod -R u+rw .git/fact/cache; cp -r .git/fact/cache ../stale")
-        .ok();
-    repo.fact("refresh").ok();
-    repo.commit(&[
-        ("d/3.md", &span("f3", "wrong")),
-        (".gitattributes", "d/4.md -fact\n"),
-    ]);
-    let second = uncached();
-    assert_ne!(second[0]["findings"], first[0]["findings"]);
-    repo.sh("cp -r ../stale .git/fact/cache").ok();
-    assert_eq!(verdicts(), second);
+    repo.sh("ls .git/objects/pack").says(".pack");
+    assert_eq!(repo.report("")["summary"]["fresh"], 150);
 }

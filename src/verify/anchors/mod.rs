@@ -2,7 +2,7 @@
 
 mod search;
 
-use std::sync::{Arc, Mutex, OnceLock};
+use std::sync::{Arc, Mutex};
 
 use foldhash::HashMap;
 
@@ -14,9 +14,10 @@ use super::losses::Loss;
 use super::memo::Memo;
 use super::past::shared;
 use super::resolve::Cited;
+use super::slots::Slots;
 use crate::digest::Digest;
 use crate::expr::Value;
-use crate::ledger::{Basis, Claim, Fact, Source};
+use crate::ledger::{Basis, Claim, Fact, Ledger, Source};
 use crate::marker::{Anchor, Binding, Figure, Marker, Verdict};
 use crate::repo::{Oid, Repo, Snapshot};
 use crate::text::Text;
@@ -45,16 +46,15 @@ pub static NONE: Anchored = Anchored {
 
 /// What a view has learned of anchors. It is filled only for the facts that are asked about.
 pub struct Anchors<'a> {
-    /// By the position of the fact in the ledger.
-    found: OnceLock<Vec<OnceLock<Box<Anchored>>>>,
+    found: Slots<Anchored>,
     texts: Mutex<HashMap<Oid, Arc<String>>>,
     pub(super) places: Memo<'a, Vec<Marker>>,
 }
 
 impl<'a> Anchors<'a> {
-    pub fn new(repo: &'a Repo) -> Self {
+    pub fn new(repo: &'a Repo, ledger: &Ledger) -> Self {
         Self {
-            found: OnceLock::new(),
+            found: Slots::new(ledger),
             texts: Mutex::default(),
             places: Memo::new(repo, "anchors"),
         }
@@ -233,14 +233,7 @@ pub(super) fn attach<'a>(
         read: (checked.claim.basis == Basis::Read).then(|| checked.watch()),
     }
     .all()?;
-    let slots = view.anchors.found.get_or_init(|| {
-        view.ledger
-            .entries()
-            .iter()
-            .map(|_| OnceLock::new())
-            .collect()
-    });
-    let anchored = &**slots[view.ledger.position(fact)].get_or_init(|| found.into());
+    let anchored = view.anchors.found.set(fact, found);
     checked.anchored = anchored;
     for doc in &anchored.places {
         let marker = &doc.markers[0];

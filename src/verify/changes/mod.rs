@@ -6,7 +6,7 @@ mod weakening;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-pub use range::between;
+pub use range::{Period, between};
 pub use weakening::{may_weaken, weakenings};
 
 use super::Place;

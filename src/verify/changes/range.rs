@@ -5,7 +5,7 @@ use foldhash::HashSet;
 use super::weakening::{may_weaken, weakening};
 use super::{Change, ChangeKind, SettingName};
 use crate::Result;
-use crate::ledger::{Action, Entry, Scope};
+use crate::ledger::{Action, Entry, Fact, HOUSEKEEPING, POLICY};
 use crate::repo::Oid;
 use crate::verify::inquiry::Inquiry;
 use crate::verify::resolve::{Arrival, Evidence};
@@ -14,11 +14,12 @@ use crate::verify::{Checked, Place, Status, View};
 /// How long before a branch's first commit an entry that names the branch is still taken for its work.
 const HEAD_START: i64 = 7 * 24 * 60 * 60;
 
-/// Each side comes with its facts, in order of name.
+/// Each side comes with the results of `facts`, in order of name.
 pub fn between<'a, 'b>(
     (start, base): (&'b View<'b>, &[&Checked]),
     (view, head): (&'a View<'a>, &[&Checked]),
-    commit: Oid,
+    facts: &[Fact],
+    mut period: Period,
 ) -> Result<Vec<Change>> {
     let ledger = view.ledger;
     let (mut changes, mut listed, mut between) =
@@ -61,8 +62,9 @@ pub fn between<'a, 'b>(
             ..Change::new(kind, entry)
         });
     }
-    let mut period = Period::new(view, commit)?;
-    for entry in ledger.entries().iter().filter(|it| may_weaken(it)) {
+    let others = [HOUSEKEEPING, POLICY].map(|name| ledger.named(name));
+    let entries = others.into_iter().chain(facts.iter().map(|it| it.entries));
+    for entry in entries.flatten().filter(|it| may_weaken(it)) {
         let is_carried = !entry.carried_by.is_empty();
         // An entry that holds everywhere is in the base as much as in the head, so only time can tell.
         let is_in_range = between.contains(&entry.id) || period.holds(entry)?;
@@ -105,7 +107,7 @@ fn has_arrived<'a>(view: &'a View<'a>, entry: &Entry) -> Result<bool> {
 }
 
 /// The time in which the change was worked on.
-struct Period<'a> {
+pub struct Period<'a> {
     view: &'a View<'a>,
     base: Oid,
     base_time: i64,
@@ -114,7 +116,7 @@ struct Period<'a> {
 }
 
 impl<'a> Period<'a> {
-    fn new(view: &'a View<'a>, base: Oid) -> Result<Self> {
+    pub fn new(view: &'a View<'a>, base: Oid) -> Result<Self> {
         let base_time = view.repo.commit(base)?.time;
         Ok(Self {
             view,
@@ -129,21 +131,29 @@ impl<'a> Period<'a> {
         if at >= self.base_time || entry.from_fork {
             return Ok(true);
         }
-        let is_off_default = matches!(
-            entry.origin.scope,
-            Some(Scope::OtherBranch | Scope::Everywhere)
-        );
-        let Some(tip) = view.snapshot.commit.filter(|_| is_off_default) else {
+        if !entry.origin.is_off_default_branch() {
             return Ok(false);
-        };
-        let start = match self.start {
-            Some(known) => known,
-            None => {
-                let first = view.repo.first_authored(tip, self.base)?;
-                *self.start.insert(first.unwrap_or(i64::MAX))
-            }
-        };
+        }
         let is_here = view.branch().is_some() && view.branch() == entry.origin.branch.as_deref();
-        Ok(at >= start || is_here && at >= start.saturating_sub(HEAD_START))
+        Ok(at
+            >= self
+                .start()?
+                .saturating_sub(if is_here { HEAD_START } else { 0 }))
+    }
+
+    /// False if it holds none of a fact's entries, of which the last was written at `any`, and the
+    /// last off the default branch at `off_default`.
+    pub fn may_hold(&mut self, [any, off_default]: [Option<i64>; 2]) -> Result<bool> {
+        Ok(any >= Some(self.base_time)
+            || off_default.is_some()
+                && off_default >= Some(self.start()?.saturating_sub(HEAD_START)))
+    }
+
+    fn start(&mut self) -> Result<i64> {
+        if let (None, Some(tip)) = (self.start, self.view.snapshot.commit) {
+            let first = self.view.repo.first_authored(tip, self.base)?;
+            self.start = Some(first.unwrap_or(i64::MAX));
+        }
+        Ok(self.start.unwrap_or(i64::MAX))
     }
 }

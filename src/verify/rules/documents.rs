@@ -176,10 +176,9 @@ pub fn cites_retired(Case { checked, view, .. }: &Case, cited: Citation) -> Opti
 }
 
 pub fn unknown_facts(view: &View) -> Vec<Finding> {
-    let known: foldhash::HashSet<&str> = view.ledger.facts().map(|fact| fact.name()).collect();
     // Each suggestion reads every name, and a clone that lacks the ledger has thousands to make.
     let mut suggestions = 0..20;
-    let faults = view.citations.all().filter_map(|cited| {
+    let faults = view.citations.faulty().into_iter().map(|cited| {
         let name = cited.marker.name.as_str();
         let (problem, commands) = match &cited.marker.kind {
             Kind::Malformed { reason } => (
@@ -188,7 +187,6 @@ pub fn unknown_facts(view: &View) -> Vec<Finding> {
                 },
                 Vec::new(),
             ),
-            _ if known.contains(name) => return None,
             _ => {
                 let nearest = suggestions.next().and_then(|_| view.ledger.nearest(name));
                 (
@@ -199,7 +197,7 @@ pub fn unknown_facts(view: &View) -> Vec<Finding> {
                 )
             }
         };
-        Some(Finding::new(problem, Some(name), commands).at(cited))
+        Finding::new(problem, Some(name), commands).at(cited)
     });
     faults.collect()
 }
