@@ -1,7 +1,7 @@
 use std::io::IsTerminal;
 
 use git_fact::command::Command;
-use git_fact::query::{self, Filter};
+use git_fact::query;
 use git_fact::report::text;
 use git_fact::text::visible;
 use git_fact::verify::Status;
@@ -29,7 +29,7 @@ pub fn run(args: Args) -> Result<Exit> {
     let request = args
         .place
         .request(repo, repo.current(), vec![args.name.clone()])?;
-    let facts = query::describe(workspace, &request, &Filter::default())?;
+    let facts = query::glance(workspace, &request, &[])?;
     match &facts[..] {
         [] => {
             return Err(Error::new(format!("{} is retired", args.name)).suggest(

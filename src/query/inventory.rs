@@ -84,6 +84,16 @@ pub fn describe(
     })
 }
 
+/// The same for a few facts, without a look at every file: see [`verify::glancing`].
+pub fn glance(workspace: &Workspace, request: &Request, also: &[Str]) -> Result<Vec<Described>> {
+    // A name that only a fork has is looked up again below.
+    let facts = workspace.ledger.select(&request.names).unwrap_or_default();
+    verify::glancing(workspace, request, &facts, also, |verifier| {
+        let checked = verifier.live(&verifier.view.ledger.select(&request.names)?)?;
+        Ok(checked.into_iter().map(Described::new).collect())
+    })
+}
+
 fn touches(source: &Source, path: &str) -> bool {
     source.covers(path) || source.path().is_some_and(|own| is_within(own, path))
 }
@@ -157,7 +167,7 @@ pub fn export(workspace: &Workspace, request: &Request) -> Result<Vec<Item>> {
     })
 }
 
-/// The sources and recorded documents that differ between `HEAD` and the work tree.
+/// The sources and citing documents that differ between `HEAD` and the work tree.
 pub fn uncommitted(workspace: &Workspace) -> Result<Vec<Str>> {
     let Workspace { repo, ledger, .. } = workspace;
     let (head, work) = (
@@ -165,40 +175,23 @@ pub fn uncommitted(workspace: &Workspace) -> Result<Vec<Str>> {
         repo.snapshot(Revision::Worktree)?,
     );
     let mut watched = Vec::new();
-    for it in ledger
-        .facts()
-        .filter(|fact| !fact.was_retired_last())
-        .map(|fact| fact.latest().get())
-    {
-        watched.extend(
-            it.used_in
-                .iter()
-                .chain(it.anchors.iter().map(|it| &it.doc))
-                .cloned(),
-        );
-        match &it.watch.source {
-            Source::File { path, .. } => watched.push(path.clone()),
-            source @ (Source::Directory(_) | Source::Glob(_)) => {
-                for snapshot in [&head, &work] {
-                    watched.extend(
-                        verify::files_of(snapshot, source)?
-                            .into_iter()
-                            .flat_map(|(files, _)| files)
-                            .map(|(path, _)| path),
-                    );
-                }
-            }
-            _ => {}
+    for path in work.uncommitted()? {
+        let before = head.get(&path)?;
+        let markers = match before.filter(|node| node.is_file() && repo.has(node.id)) {
+            Some(node) => verify::markers_in(&path, &repo.read_document(node.id)?),
+            None => Vec::new(),
+        };
+        let citing = ledger.called(markers.iter().map(|it| it.name.as_str()));
+        let mut reading = ledger.called(ledger.reading(&path));
+        reading.retain(|it| it.latest().source().covers(&path) || it.has_anchor_in(&path));
+        if citing
+            .iter()
+            .chain(&reading)
+            .any(|it| !it.was_retired_last())
+            && before.map(|it| it.id) != work.as_it_stands(&path)?.map(|it| it.id)
+        {
+            watched.push(path);
         }
     }
-    watched.sort_unstable();
-    watched.dedup();
-    let differs = crate::parallel::map(&watched, |path| {
-        Ok(head.get(path)?.map(|node| node.id) != work.get(path)?.map(|node| node.id))
-    })?;
-    Ok(watched
-        .into_iter()
-        .zip(differs)
-        .filter_map(|(path, differs)| differs.then_some(path))
-        .collect())
+    Ok(watched)
 }

@@ -5,5 +5,5 @@ mod inventory;
 mod log;
 pub mod scan;
 
-pub use inventory::{Described, Filter, describe, export, uncommitted};
+pub use inventory::{Described, Filter, describe, export, glance, uncommitted};
 pub use log::{Logged, log};

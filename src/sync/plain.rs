@@ -47,7 +47,7 @@ impl PlainPush {
         });
         Ok(Self {
             refusal: new.map_or(Ok(None), |new| refusal(repo, new, &gained))?,
-            sent: Sent::of(repo, gained.entries().to_vec())?,
+            sent: Sent::of(repo, gained.into_entries())?,
             warning,
         })
     }

@@ -46,7 +46,7 @@ pub use losses::{Fate, Loss};
 pub use order::inputs_first;
 pub use report::{FactStatus, Looked, Notice, Report, Status, Summary};
 pub use rules::Rule;
-pub use sources::{Reading, files as files_of, too_large};
+pub use sources::{Reading, too_large};
 pub use unbound::{cited, finding as unbound_finding};
 
 use crate::ledger::{Fact, Ledger, utc_day};

@@ -393,7 +393,7 @@ pub fn too_large(path: &str) -> Error {
 /// A directory's or glob's files, and the length of the prefix that is no part of their names.
 type Listing = (Vec<(Str, Node)>, usize);
 
-pub fn files(snapshot: &Snapshot, source: &Source) -> Result<Result<Listing, Error>> {
+fn files(snapshot: &Snapshot, source: &Source) -> Result<Result<Listing, Error>> {
     let folder = source.path().unwrap_or_default();
     let listing = match source {
         Source::Glob(pattern) => match glob::compile(pattern) {
