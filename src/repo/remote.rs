@@ -105,6 +105,10 @@ impl Repo {
         let args = [
             "-c",
             "advice.pushUpdateRejected=false",
+            // Batches of entries are mostly hashes. Deltas between them save no room, take five
+            // sixths of a large push, and slow every later fetch.
+            "-c",
+            "core.bigFileThreshold=32k",
             "push",
             "--porcelain",
             &force,
