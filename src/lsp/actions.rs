@@ -16,6 +16,8 @@ use crate::text::{Text, brief};
 use crate::{Result, Str, query};
 
 pub const BIND: &str = "git-fact.bind";
+/// The protocol's `triggerKind` for a request that the user did not make.
+const ASKED_BY_EDITOR: u8 = 2;
 
 /// The argument of [`BIND`]: what a binding adds to the ledger. It has no room for a command to run.
 #[derive(Debug, Serialize, Deserialize)]
@@ -51,7 +53,7 @@ pub fn actions(file: &OpenFile, params: &DocumentParams, buffer: &str) -> Result
     }
     // `scan` reads history, so it runs only when the user asks, and on a line with a figure.
     let line = &file.lines.text[file.lines.line(params.range.start.line)];
-    if params.context.trigger_kind != Some(2)
+    if params.context.trigger_kind != Some(ASKED_BY_EDITOR)
         && line.contains(|c: char| c.is_ascii_digit())
         && file.citation_at(params.range.start).is_none()
     {

@@ -11,6 +11,9 @@ use crate::verify::{self, Checked, Finding, Notice, Problem, Request, Severity, 
 use crate::workspace::{Checkout, Purpose, Workspace};
 use crate::{Result, Str};
 
+/// Guessing the name that a marker meant reads every name, so only a file's first findings get it.
+const MOST_GUESSES: usize = 20;
+
 pub struct Analysis {
     /// With the unsaved texts that were checked.
     pub workspace: Workspace,
@@ -33,14 +36,9 @@ pub struct Focus<'a> {
 
 /// Changes with a commit, a checkout, a write to the ledger, a sync and the date.
 pub fn git_state(repo: &Repo, index: &Path) -> String {
-    let staged = index.metadata().and_then(|it| it.modified()).ok();
+    let modified = |file: &Path| file.metadata().and_then(|it| it.modified()).ok();
+    let (staged, settings) = (modified(index), modified(&repo.common_dir().join("config")));
     let (head, tips, default) = (repo.head(), notes::Tips::read(repo), repo.default_branch());
-    let settings = repo
-        .common_dir()
-        .join("config")
-        .metadata()
-        .and_then(|it| it.modified())
-        .ok();
     format!(
         "{head:?} {tips:?} {default:?} {staged:?} {settings:?} {}",
         verify::today()
@@ -185,7 +183,7 @@ impl Analysis {
             let is_quoted = it.cited_in.iter().any(|place| place.path == path);
             self.is_shown(it) && (is_quoted || it.path.as_deref() == Some(path))
         });
-        for finding in findings.iter_mut().take(20) {
+        for finding in findings.iter_mut().take(MOST_GUESSES) {
             if let (Problem::UnknownFact { nearest }, Some(name)) =
                 (&mut finding.problem, &finding.fact)
             {

@@ -203,12 +203,12 @@ impl<'a> OpenFile<'_, 'a> {
                         )),
                     };
                     let is_unchanged = old.is_empty() && new.is_empty();
-                    let moved = |span: &Range<usize>| match () {
-                        () if is_unchanged || span.end < old.start => Some(span.clone()),
-                        () if span.start > old.end => {
-                            Some(span.start - old.end + new.end..span.end - old.end + new.end)
+                    let moved = |span: &Range<usize>| {
+                        if is_unchanged || span.end < old.start {
+                            return Some(span.clone());
                         }
-                        () => None,
+                        let shifted = |at: usize| at - old.end + new.end;
+                        (span.start > old.end).then(|| shifted(span.start)..shifted(span.end))
                     };
                     let Some(span) = moved(span) else { continue };
                     let mut finding = Finding {

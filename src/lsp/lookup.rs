@@ -10,6 +10,8 @@ use crate::verify::Checked;
 
 /// The editor asks again as the name grows.
 const MOST_COMPLETIONS: usize = 200;
+/// The protocol's kind of completion that a fact is listed as.
+const CONSTANT: u8 = 21;
 
 /// In plain text, so that nothing in the ledger can become a link or an image.
 pub fn hover(file: &OpenFile, params: &DocumentParams) -> Result<Value> {
@@ -134,6 +136,7 @@ pub fn completions(file: &OpenFile, params: &DocumentParams) -> Result<Value> {
     let items = facts.take(MOST_COMPLETIONS).map(|fact| {
         json!({
             "label": fact.name(),
+            "kind": CONSTANT,
             "detail": brief(&fact.latest().value),
             "textEdit": { "range": range, "newText": fact.name() },
         })

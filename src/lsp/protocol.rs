@@ -66,7 +66,6 @@ pub struct TextDocument {
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct RequestContext {
-    /// For a code action, 2 when the editor asks by itself and not for the user.
     pub trigger_kind: Option<u8>,
     pub include_declaration: bool,
 }

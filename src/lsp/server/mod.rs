@@ -1,5 +1,7 @@
 //! The session with one editor: its open texts, when to check again, and what has been published.
 
+mod publish;
+
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender};
@@ -10,7 +12,7 @@ use serde_json::{Value, json};
 
 use super::analysis::{Analysis, git_state};
 use super::file::{self, OpenFile};
-use super::protocol::{Diagnostic, DocumentParams, path_of, uri_of};
+use super::protocol::{Diagnostic, DocumentParams, path_of};
 use super::{Client, Wake, actions, lookup};
 use crate::repo::{Repo, Revision, Snapshot};
 use crate::{Error, Result, Str};
@@ -19,8 +21,6 @@ use crate::{Error, Result, Str};
 const PAUSE: Duration = Duration::from_millis(300);
 /// Editors do not report changes under `.git`, so it is looked at this often.
 const POLL: Duration = Duration::from_secs(1);
-/// Of the files that are not open, so many get their diagnostics.
-const MOST_CLOSED_FILES: usize = 200;
 
 pub struct Abilities {
     pub watches_files: bool,
@@ -93,14 +93,16 @@ impl<'w> Server<'w> {
                 });
             self.publish_all(&current)?;
             let next = loop {
-                match woken.recv_timeout(self.keep_time()) {
+                match woken.recv_timeout(self.start_what_is_due()) {
                     Ok(Wake::Message(Message::Request(request))) => {
-                        self.answer(request, &current)?
+                        self.on_request(request, &current)?
                     }
                     Ok(Wake::Message(Message::Notification(it))) if it.method == "exit" => {
                         return Ok(());
                     }
-                    Ok(Wake::Message(Message::Notification(it))) => self.take(it, &current)?,
+                    Ok(Wake::Message(Message::Notification(it))) => {
+                        self.on_notification(it, &current)?
+                    }
                     Ok(Wake::Message(Message::Response(_))) | Err(RecvTimeoutError::Timeout) => {}
                     Ok(Wake::Analysed(next)) => break *next,
                     Ok(Wake::Disconnected) | Err(_) => return Ok(()),
@@ -117,41 +119,35 @@ impl<'w> Server<'w> {
         }
     }
 
-    /// Starts what is due, and says how long nothing else will be.
-    fn keep_time(&mut self) -> Duration {
+    /// Says how long nothing else will be.
+    fn start_what_is_due(&mut self) -> Duration {
         let now = Instant::now();
         if now >= self.next_poll {
             self.next_poll = now + POLL;
             let state = git_state(&self.repo, &self.index_file);
             if std::mem::replace(&mut self.git_state, state) != self.git_state {
-                self.check_in(Duration::ZERO);
+                self.schedule_check(Duration::ZERO);
             }
         }
-        if !self.is_checking
-            && self
-                .check_due
-                .take_if(|due| *due <= Instant::now())
-                .is_some()
-        {
-            let texts = self
-                .buffers
-                .iter()
-                .map(|(path, it)| (path.clone(), it.text.clone()));
-            let (repo, wake, texts) = (self.repo.clone(), self.wake.clone(), texts.collect());
-            // Parsers recurse, and expect the stack of a main thread.
-            let worker = std::thread::Builder::new().stack_size(8 << 20);
-            let started = worker.spawn(move || {
-                wake.send(Wake::Analysed(Analysis::new(&repo, texts).into()))
-                    .is_ok()
-            });
-            self.is_checking = started.is_ok();
+        if !self.is_checking && self.check_due.is_some_and(|due| due <= Instant::now()) {
+            self.start_check();
         }
         let due = self.check_due.filter(|_| !self.is_checking);
         due.map_or(self.next_poll, |due| due.min(self.next_poll))
             .saturating_duration_since(now)
     }
 
-    fn check_in(&mut self, wait: Duration) {
+    /// Of the whole repository, on another thread.
+    fn start_check(&mut self) {
+        let texts = (self.buffers.iter()).map(|(path, it)| (path.clone(), it.text.clone()));
+        let (repo, wake, texts) = (self.repo.clone(), self.wake.clone(), texts.collect());
+        let check = move || drop(wake.send(Wake::Analysed(Analysis::new(&repo, texts).into())));
+        // Parsers recurse, and expect the stack of a main thread.
+        let worker = std::thread::Builder::new().stack_size(8 << 20);
+        (self.check_due, self.is_checking) = (None, worker.spawn(check).is_ok());
+    }
+
+    fn schedule_check(&mut self, wait: Duration) {
         self.check_due = Some(Instant::now() + wait);
     }
 
@@ -190,7 +186,7 @@ impl<'w> Server<'w> {
             .map(|(path, _)| path.clone())
     }
 
-    fn take(
+    fn on_notification(
         &mut self,
         Notification { method, params }: Notification,
         current: &Result<Current>,
@@ -212,7 +208,7 @@ impl<'w> Server<'w> {
                 .flatten()
                 .filter_map(|it| it["uri"].as_str());
             if uris.any(|uri| self.stored(uri, current).is_some()) {
-                self.check_in(PAUSE);
+                self.schedule_check(PAUSE);
             }
             return Ok(());
         }
@@ -229,7 +225,7 @@ impl<'w> Server<'w> {
                 if method.ends_with("didClose") {
                     self.buffers.remove(&path);
                 }
-                self.check_in(Duration::ZERO);
+                self.schedule_check(Duration::ZERO);
                 return Ok(());
             }
             _ => return Ok(()),
@@ -243,7 +239,7 @@ impl<'w> Server<'w> {
                 text,
             },
         );
-        self.check_in(PAUSE);
+        self.schedule_check(PAUSE);
         self.lay_over(&path, current);
         self.publish_open(&path, current)
     }
@@ -272,7 +268,7 @@ impl<'w> Server<'w> {
         })
     }
 
-    fn answer(&mut self, request: Request, current: &Result<Current>) -> Result<()> {
+    fn on_request(&mut self, request: Request, current: &Result<Current>) -> Result<()> {
         let params: DocumentParams =
             serde_json::from_value(request.params.clone()).unwrap_or_default();
         let path = self.open_path(&params.text_document.uri);
@@ -302,7 +298,7 @@ impl<'w> Server<'w> {
                         "the argument is no binding",
                     );
                 };
-                self.check_in(Duration::ZERO);
+                self.schedule_check(Duration::ZERO);
                 actions::bind(&self.repo, binding).map(|()| Value::Null)
             }
             _ => {
@@ -317,82 +313,5 @@ impl<'w> Server<'w> {
                 .client
                 .refuse(request, ErrorCode::RequestFailed, error.message()),
         }
-    }
-
-    /// They are sent even if they are the same, since after an edit the editor has moved the old ones.
-    fn publish_open(&mut self, path: &str, current: &Result<Current>) -> Result<()> {
-        let marks = self.with_file(path, current, |file| file.marks());
-        let diagnostics = marks.map_or_else(
-            |error| vec![file::failure(&error)],
-            |marks| marks.into_iter().map(|mark| mark.diagnostic).collect(),
-        );
-        let Buffer { uri, version, .. } = &self.buffers[path];
-        self.publish(uri.clone(), *version, diagnostics, true)
-    }
-
-    fn publish(
-        &mut self,
-        uri: String,
-        version: Option<i64>,
-        diagnostics: Vec<Diagnostic>,
-        always: bool,
-    ) -> Result<()> {
-        let before = self.published.remove(&uri).unwrap_or_default();
-        if always || before != diagnostics {
-            let mut params = json!({ "uri": uri, "diagnostics": diagnostics });
-            version
-                .into_iter()
-                .for_each(|version| params["version"] = version.into());
-            self.client
-                .notify("textDocument/publishDiagnostics", params)?;
-        }
-        self.published
-            .extend((!diagnostics.is_empty()).then_some((uri, diagnostics)));
-        Ok(())
-    }
-
-    fn publish_all(&mut self, current: &Result<Current>) -> Result<()> {
-        let open: Vec<Str> = self.buffers.keys().cloned().collect();
-        open.iter().for_each(|path| self.lay_over(path, current));
-        let mut closed: BTreeMap<String, Vec<Diagnostic>> = BTreeMap::new();
-        let is_closed = |uri: &&String| self.open_path(uri).is_none();
-        closed.extend(
-            self.published
-                .keys()
-                .filter(is_closed)
-                .map(|uri| (uri.clone(), Vec::new())),
-        );
-        if let Ok(Current { analysis, snapshot }) = current {
-            let files = analysis
-                .findings
-                .iter()
-                .filter(|(path, _)| !self.buffers.contains_key(*path));
-            for (path, findings) in files.take(MOST_CLOSED_FILES) {
-                // A directory or a deleted file cannot be opened, and the documents that quote it show its findings.
-                if let (Ok(lines), Ok(file)) =
-                    (file::lines_at(snapshot, path), self.repo.on_disk(path))
-                    && file.is_file()
-                {
-                    closed.insert(
-                        uri_of(&file),
-                        file::closed_diagnostics(findings, path, &lines),
-                    );
-                }
-            }
-            for notice in &analysis.notices {
-                if self.notices_shown.insert(notice.clone()) {
-                    self.client.notify(
-                        "window/showMessage",
-                        json!({ "type": 2, "message": format!("git fact: {notice}") }),
-                    )?;
-                }
-            }
-        }
-        // These first: an editor may take two spellings of a URI for one file that has just been opened.
-        for (uri, diagnostics) in closed {
-            self.publish(uri, None, diagnostics, false)?;
-        }
-        open.iter()
-            .try_for_each(|path| self.publish_open(path, current))
     }
 }
