@@ -87,7 +87,7 @@ fn install(repo: &Repo) -> Result<()> {
         } => format!(
             "{} manages this project's hooks, so none was installed. Add this to {file}, then run `{}`:\n\n{}",
             manager.name(),
-            manager.activation(),
+            manager.activation(file),
             manager.lines(file)
         ),
         HookState::Managed {
@@ -112,7 +112,7 @@ fn install(repo: &Repo) -> Result<()> {
         } => {
             format!(
                 "{file} has the pre-push hook, which is off until you run `{}`",
-                manager.activation()
+                manager.activation(file)
             )
         }
         HookState::Managed { file, .. } => format!("the pre-push hook is in {file} already"),

@@ -60,15 +60,15 @@ pub fn forks(repo: &Repo) -> Result<Vec<Diagnosis>> {
 pub fn elsewhere(workspace: &Workspace) -> Result<Vec<Diagnosis>> {
     let ledger = &workspace.ledger;
     let request = Request::new(Revision::Head);
-    let report = verify::verify(workspace, &request)?;
     let is_old = |name: &&str| {
         let last = ledger.named(name).iter().map(|entry| entry.at).max();
         last.is_some_and(|last| (request.today - utc_day(last)).get_days() > LONG_ELSEWHERE_DAYS)
     };
-    let away = report
-        .facts
-        .iter()
-        .filter(|fact| fact.status == Status::Elsewhere);
+    let facts = match ledger.facts().any(|fact| is_old(&fact.name())) {
+        true => verify::verify(workspace, &request)?.facts,
+        false => Vec::new(),
+    };
+    let away = facts.iter().filter(|fact| fact.status == Status::Elsewhere);
     let old: Vec<&str> = away.map(|fact| fact.id.as_str()).filter(is_old).collect();
     let Some(&first) = old.first() else {
         let message = "no fact has waited long on another branch";

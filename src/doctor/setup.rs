@@ -50,6 +50,7 @@ fn checker(repo: &Repo, hook: &Hook) -> Result<String> {
         HookState::Configured(name) => {
             return Ok(format!("hook.{} in git's settings", brief(name)));
         }
+        HookState::Ours if hook.is_damaged() => init(format!("{shown} has been changed")),
         HookState::Ours if hook.is_switched_off(repo) => {
             init(format!("{shown} is not turned on for this clone"))
         }
@@ -67,14 +68,19 @@ fn checker(repo: &Repo, hook: &Hook) -> Result<String> {
         } => {
             let unlisted =
                 |message| Error::new(message).suggest("print the right lines", Command::Init);
-            match (listing, visible(file)) {
-                (Listing::Absent, file) => unlisted(format!("{file} does not run git fact")),
-                (Listing::Broken(why), file) => {
-                    unlisted(format!("{file} has git fact's hook, but {why}"))
+            let (name, shown) = (manager.name(), visible(file));
+            match (listing, manager.skipping_variable()) {
+                (Listing::Absent, _) => unlisted(format!("{shown} does not run git fact")),
+                (Listing::Broken(why), _) => {
+                    unlisted(format!("{shown} has git fact's hook, but {why}"))
                 }
-                _ if *active => return Ok(manager.name().into()),
-                _ => Error::new(format!("git does not run {} on a push", manager.name()))
-                    .with_help(manager.activation()),
+                _ if !active => Error::new(format!("git does not run {name} on a push"))
+                    .with_help(manager.activation(file)),
+                (_, Some(variable)) => {
+                    Error::new(format!("${variable} makes {name} skip the hook"))
+                        .with_help(format!("unset {variable}"))
+                }
+                (_, None) => return Ok(name.into()),
             }
         }
     })

@@ -55,12 +55,12 @@ pub fn overview(repo: &Repo) -> Overview {
     (overview.setup).retain(|check| check.health != Health::Ok && check.name != "published");
     let results = [overview.check_facts(repo), overview.check_remotes(repo)];
     for error in results.into_iter().filter_map(Result::err) {
-        if overview
-            .setup
-            .iter()
-            .all(|check| check.message != error.message())
-        {
-            overview.setup.push(Diagnosis::error("facts", error));
+        let check = Diagnosis::error("facts", error);
+        let says_the_same = |it: &Diagnosis| {
+            it.message == check.message || it.help.is_some() && it.help == check.help
+        };
+        if !overview.setup.iter().any(says_the_same) {
+            overview.setup.push(check);
         }
     }
     overview

@@ -65,7 +65,7 @@ impl Hook {
             configured.find(|(_, it)| calls::in_script(it, false) == Listing::Working)
         {
             HookState::Configured(name)
-        } else if let listing = calls::in_script(&text, Manager::Husky.wrote(&folder, &text))
+        } else if let listing = calls::in_hook(&text, Manager::Husky.wrote(&folder, &text))
             && listing != Listing::Absent
         {
             HookState::Called(listing)
@@ -76,7 +76,11 @@ impl Hook {
                     .unwrap_or(&file)
                     .to_string_lossy()
                     .replace('\\', "/");
-                (manager.listing(&name, &read(&file)), file.exists(), name)
+                (
+                    manager.listing(top, &name, &read(&file)),
+                    file.exists(),
+                    name,
+                )
             });
             let (listing, _, file) = files
                 .min_by_key(|(listing, exists, _)| (*listing == Listing::Absent, !exists))
@@ -107,6 +111,12 @@ impl Hook {
             state,
             is_shared,
         })
+    }
+
+    /// Whether the script is ours, and has been changed so that it would let a push through.
+    pub fn is_damaged(&self) -> bool {
+        self.state == HookState::Ours
+            && calls::in_hook(&read(&self.path), false) != Listing::Working
     }
 
     /// Whether our script is in a shared folder and passes this repository over.
@@ -161,7 +171,7 @@ impl Hook {
         let script = self.script();
         if self.state == HookState::Ours
             && self.is_executable()
-            && (read(&self.path) == script || self.is_tracked(repo)?)
+            && (read(&self.path) == script || !self.is_damaged() && self.is_tracked(repo)?)
         {
             return Ok(turns_on);
         }

@@ -2,7 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
+use serde_json::json;
+
 use super::calls::{self, Listing};
+use crate::text::quoted;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Manager {
@@ -11,6 +14,7 @@ pub enum Manager {
     PreCommit,
 }
 
+const LEFTHOOK_RUN: &str = "git fact hook pre-push {1} # {files}";
 const LEFTHOOK_FILES: [&str; 10] = [
     "lefthook.yml",
     "lefthook.yaml",
@@ -67,11 +71,11 @@ impl Manager {
         }
     }
 
-    pub(super) fn listing(self, file: &str, text: &str) -> Listing {
+    pub(super) fn listing(self, root: &Path, file: &str, text: &str) -> Listing {
         match self {
             // husky runs its scripts with `sh -e`.
             Self::Husky => calls::in_script(text, true),
-            Self::Lefthook => calls::in_lefthook(file, text),
+            Self::Lefthook => calls::in_lefthook(root, file, text),
             Self::PreCommit => calls::in_pre_commit(file, text),
         }
     }
@@ -80,11 +84,21 @@ impl Manager {
     pub fn lines(self, file: &str) -> String {
         match self {
             Self::Husky => "git fact hook pre-push \"$@\"\n".into(),
+            Self::Lefthook if file.ends_with(".toml") => format!(
+                "[pre-push.commands.git-fact]\nrun = '{LEFTHOOK_RUN}'\nuse_stdin = true\nfiles = 'echo {file}'\n"
+            ),
+            Self::Lefthook if file.ends_with(".json") => {
+                let job = json!({ "run": LEFTHOOK_RUN, "use_stdin": true, "files": format!("echo {file}") });
+                format!(
+                    "{:#}\n",
+                    json!({ "pre-push": { "commands": { "git-fact": job } } })
+                )
+            }
             Self::Lefthook => format!(
                 "pre-push:
   commands:
     git-fact:
-      run: 'git fact hook pre-push {{1}} # {{files}}'
+      run: '{LEFTHOOK_RUN}'
       use_stdin: true
       # Any file will do: with none, lefthook skips a push of another branch than HEAD.
       files: echo {file}
@@ -107,13 +121,33 @@ impl Manager {
         }
     }
 
-    /// What makes git run it on a push.
-    pub fn activation(self) -> &'static str {
-        match self {
-            Self::Husky => "npx husky",
-            Self::Lefthook => "lefthook install",
-            Self::PreCommit => "pre-commit install --hook-type pre-push",
+    /// What makes git run it on a push, from the root.
+    pub fn activation(self, file: &str) -> String {
+        match (self, file.rsplit_once('/')) {
+            (Self::Husky, Some((folder, _))) if folder != ".husky" => {
+                format!("npx husky {}", quoted(folder))
+            }
+            (Self::Husky, _) => "npx husky".into(),
+            (Self::Lefthook, _) => "lefthook install".into(),
+            (Self::PreCommit, _) => "pre-commit install --hook-type pre-push".into(),
         }
+    }
+
+    /// The variable of this process's environment that makes it skip our hook, if there is one.
+    pub fn skipping_variable(self) -> Option<&'static str> {
+        let switches: &[(&str, &str)] = match self {
+            Self::Husky => &[("HUSKY", "0")],
+            Self::Lefthook => &[
+                ("LEFTHOOK", "0"),
+                ("LEFTHOOK", "false"),
+                ("LEFTHOOK_EXCLUDE", "git-fact"),
+            ],
+            Self::PreCommit => &[("SKIP", "git-fact"), ("SKIP", "git-fact-system")],
+        };
+        let is_set = |(name, off): &&(&str, &str)| {
+            std::env::var(name).is_ok_and(|list| list.split(',').any(|it| it.trim() == *off))
+        };
+        switches.iter().find(is_set).map(|(name, _)| *name)
     }
 }
 

@@ -1,4 +1,4 @@
-//! `doctor`: each fault that it looks for, and that its mend works.
+//! `doctor`: each fault that it looks for, and that its fix works.
 
 use crate::support::{DAY, Repo};
 use crate::team::team;
@@ -20,7 +20,7 @@ fn faults(repo: &Repo) -> Vec<String> {
 }
 
 #[test]
-fn each_fault_of_the_set_up_goes_with_its_mend() {
+fn each_fault_of_the_set_up_goes_with_its_fix() {
     let (origin, _) = team();
     let clone = origin.cloned("clone", &[]);
     assert_eq!(faults(&clone), ["warning hook", "error remote"]);
@@ -48,9 +48,9 @@ fn each_fault_of_the_set_up_goes_with_its_mend() {
         "+refs/notes/*:refs/notes/*",
     ]);
     assert_eq!(faults(&clone), ["error refspec"]);
-    let mend = "git config --unset --fixed-value remote.origin.fetch '+refs/notes/*:refs/notes/*'";
-    clone.fact("doctor").says(mend);
-    clone.sh(mend).ok();
+    let fix = "git config --unset --fixed-value remote.origin.fetch '+refs/notes/*:refs/notes/*'";
+    clone.fact("doctor").says(fix);
+    clone.sh(fix).ok();
     assert!(faults(&clone).is_empty());
 }
 
@@ -110,4 +110,32 @@ fn it_asks_man_for_the_page() {
     repo.fact("doctor").ok().says("git fact man --install");
     repo.script("man", "echo /usr/share/man/man1/$2.1");
     repo.fact("doctor").ok().says("finds the man page");
+}
+
+#[test]
+fn a_hook_that_is_in_place_and_would_let_a_push_through_is_a_fault() {
+    let repo = Repo::priced();
+    repo.fact("init").ok();
+    let script = repo.read(".git/hooks/pre-push");
+    for damaged in [
+        script.replace('\n', "\r\n"),
+        script.replace("updates=", "exit 0\nupdates="),
+    ] {
+        repo.write(".git/hooks/pre-push", damaged);
+        assert_eq!(faults(&repo), ["warning hook"]);
+        repo.fact("init").ok();
+        assert!(faults(&repo).is_empty());
+    }
+
+    repo.script(".git/hooks/pre-push", "call_lefthook run pre-push");
+    repo.write("lefthook.toml", "");
+    let printed = repo.fact("init").ok().stdout;
+    repo.write("lefthook.toml", printed.split("\n\n").nth(1).unwrap());
+    assert!(faults(&repo).is_empty());
+    assert_eq!(faults(&repo.with_env("LEFTHOOK", "0")), ["warning hook"]);
+    repo.write(
+        "lefthook-local.toml",
+        "pre-push.commands.git-fact.skip = true",
+    );
+    assert_eq!(faults(&repo), ["warning hook"]);
 }

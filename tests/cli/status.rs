@@ -22,6 +22,7 @@ fn status_says_what_needs_attention_and_exits_0() {
     assert_eq!(json["expiring"][0]["days_left"], 5);
     assert_eq!(json["unpublished"][0]["facts"][0], "users");
     let unfetched = origin.cloned("clone", &[]).fact("status").ok();
+    assert_eq!(unfetched.stdout.matches("git fact sync").count(), 1);
     unfetched
         .says("could not be checked")
         .says("git fact sync")
