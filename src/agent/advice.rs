@@ -1,7 +1,7 @@
 //! Findings in the words that an agent is given, which name the fix and never the waiver.
 
 use crate::command::{Command, RefreshFlag, Setting};
-use crate::report::finding::help;
+use crate::report::finding::{OR_EXCUSE_IT, help};
 use crate::report::text::places;
 use crate::text::visible;
 use crate::verify::{Finding, Fix, Problem, Severity};
@@ -47,7 +47,7 @@ fn is_waiver(command: &Command) -> bool {
 pub fn advice(finding: &Finding) -> String {
     let mut honest = finding.clone();
     (honest.fixes).retain(|fix| !matches!(fix, Fix::Run(command) if is_waiver(command)));
-    let mut fix = help(&honest);
+    let mut fix = help(&honest).replace(OR_EXCUSE_IT, "");
     if fix.is_empty() {
         fix = "correct the passage, and tell the user that it needs their review".into();
     }

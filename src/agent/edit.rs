@@ -1,5 +1,10 @@
 //! What a call would make of a file, as far as its input tells.
 
+use std::fs::Metadata;
+use std::path::Path;
+
+use crate::text::FILE_LIMIT;
+
 /// Patches of this form are what Codex and Copilot edit with.
 const PATCH_START: &str = "*** Begin Patch";
 
@@ -20,29 +25,34 @@ pub struct Replacement {
 impl FileEdit {
     /// `None` where it cannot be told.
     pub fn applied_to(&self, before: &str) -> Option<String> {
-        match self {
-            Self::Whole(text) => Some(text.clone()),
-            Self::Unknown => None,
-            // Agents write LF whatever the file has, and no selector tells the two apart.
-            Self::Replace(all) => all
-                .iter()
-                .try_fold(before.replace("\r\n", "\n"), |text, it| {
-                    let old = it.old.replace("\r\n", "\n");
-                    let count = if old.is_empty() {
-                        0
-                    } else {
-                        text.matches(&old).count()
-                    };
-                    (count == 1 || count > 1 && it.everywhere).then(|| text.replace(&old, &it.new))
-                }),
-        }
-        .map(|text| match self {
-            Self::Replace(_) if before.contains("\r\n") => {
-                text.replace("\r\n", "\n").replace('\n', "\r\n")
+        let replacements = match self {
+            Self::Whole(text) => return Some(text.clone()),
+            Self::Unknown => return None,
+            Self::Replace(all) => all,
+        };
+        // Agents write LF whatever the file has.
+        let with_lf = |text: &str| text.replace("\r\n", "\n");
+        let mut text = with_lf(before);
+        for it in replacements {
+            let old = with_lf(&it.old);
+            let count = text.matches(&old).count();
+            if old.is_empty() || count == 0 || count > 1 && !it.everywhere {
+                return None;
             }
-            _ => text,
-        })
+            text = text.replace(&old, &with_lf(&it.new));
+        }
+        if before.contains("\r\n") {
+            text = text.replace('\n', "\r\n");
+        }
+        Some(text)
     }
+}
+
+/// Empty for what is no file, or too large to parse.
+pub fn content(file: &Path) -> Vec<u8> {
+    let is_small = |it: Metadata| it.is_file() && it.len() <= FILE_LIMIT as u64;
+    let bytes = (file.metadata().is_ok_and(is_small)).then(|| std::fs::read(file));
+    bytes.and_then(Result::ok).unwrap_or_default()
 }
 
 /// Each file that `text` changes, if it is a patch.

@@ -3,19 +3,15 @@
 use std::path::{Path, PathBuf};
 
 use super::adapters::Payload;
-use super::protocol::{Answer, Effect, Event, Objection};
+use super::protocol::{Answer, Effect, Event, Moment, Objection};
 use super::session::Session;
 use super::tool::{self, ToolUse};
-use super::{log, warnings};
+use super::{briefing, log, warnings, weakening};
 use crate::ledger::{Ledger, policy_only};
 use crate::policy::{Call, Input, Policy, Verdict, shell};
-use crate::record::item;
 use crate::repo::Repo;
 use crate::text::visible;
 use crate::{Error, Result};
-
-/// The built-in rule that the guard drops where it can see that an import changes no fact.
-const ASK_BEFORE_IMPORT: &str = "ask-before-import";
 
 /// The reply to the JSON that an agent's hook was given, in that agent's own format.
 ///
@@ -31,7 +27,10 @@ pub fn reply(json: &str, here: &Path, project: Option<&Path>) -> Result<Option<S
     };
     let answer = match &request.event {
         Event::Start { is_mid_turn } => {
-            let said = guard.in_each_repo(|session, repo| session.start(repo, *is_mid_turn));
+            let said = guard.in_each_repo(|session, repo| {
+                let (workspace, report) = session.start(repo, *is_mid_turn)?;
+                briefing::text(&workspace, report)
+            });
             let text = said.unwrap_or_else(|error| Some(unchecked(&error)));
             text.map(|text| Answer::new(Effect::Inform, text))
         }
@@ -42,17 +41,12 @@ pub fn reply(json: &str, here: &Path, project: Option<&Path>) -> Result<Option<S
                 Err(error) => Some(Answer::new(Effect::TellUser, unchecked(&error))),
             }
         }
-        Event::BeforeCall {
-            uses,
-            takes_warnings,
-        } => guard.review(
-            uses,
-            Moment::Before {
-                takes_warnings: *takes_warnings,
-            },
-        )?,
-        Event::AfterCall { uses } => (guard.review(uses, Moment::After))
-            .unwrap_or_else(|error| Some(Answer::new(Effect::Inform, unchecked(&error)))),
+        Event::Call { uses, moment } => match guard.review(uses, *moment) {
+            Err(error) if *moment == Moment::After => {
+                Some(Answer::new(Effect::Inform, unchecked(&error)))
+            }
+            answer => answer?,
+        },
         Event::Other => None,
     };
     Ok(answer.and_then(|answer| payload.reply(answer)))
@@ -71,10 +65,14 @@ struct Guard<'a> {
     session: Option<&'a str>,
 }
 
-#[derive(Clone, Copy, PartialEq)]
-enum Moment {
-    Before { takes_warnings: bool },
-    After,
+/// The repositories that have a say in one call.
+#[derive(Default)]
+struct Around {
+    nearest: Option<Repo>,
+    /// The nearest that has a policy, with that part of its ledger.
+    governing: Option<(Repo, Result<Ledger>)>,
+    /// Why git refuses one of them.
+    refusal: Option<Error>,
 }
 
 impl Guard<'_> {
@@ -127,62 +125,61 @@ impl Guard<'_> {
         Ok(Answer::to(&objections))
     }
 
-    /// They are logged too.
-    fn objections(&self, tool_use: &ToolUse, moment: Moment) -> Result<Vec<Objection>> {
-        let file = tool_use.call.path().map(|path| self.cwd.join(path));
-        let (mut nearest, mut governing, mut refusal) = (None, None, None);
+    fn around(&self, call: &Call) -> Around {
+        let file = call.path().map(|path| self.cwd.join(path));
+        let mut around = Around::default();
         for repo in self.repos(file.as_deref()) {
-            let Ok(repo) = repo.map_err(|error| refusal = Some(error)) else {
+            let Ok(repo) = repo.map_err(|error| around.refusal = Some(error)) else {
                 continue;
             };
-            nearest.get_or_insert_with(|| repo.clone());
+            around.nearest.get_or_insert_with(|| repo.clone());
             let ledger = policy_only(&repo);
             if !ledger.as_ref().is_ok_and(|it| it.entry_count() == 0) {
-                governing = Some((repo, ledger));
+                around.governing = Some((repo, ledger));
                 break;
             }
         }
+        around
+    }
+
+    /// They are logged too.
+    fn objections(&self, tool_use: &ToolUse, moment: Moment) -> Result<Vec<Objection>> {
+        let around = self.around(&tool_use.call);
+        let (home, ledger) = around.governing.unzip();
+        let home = home.or(around.nearest.clone());
         let seen_from = |repo: Option<&Repo>| {
             tool_use.located(&|path| locate(repo, &self.cwd.join(path), &self.cwd))
         };
-        let home = governing
-            .as_ref()
-            .map(|(repo, _)| repo.clone())
-            .or(nearest.clone());
         let call = seen_from(home.as_ref());
-        let policy = match governing.map(|(_, ledger)| ledger?.policy()) {
+        let policy = match ledger.map(|ledger| ledger?.policy()) {
             Some(Err(_)) if is_repair(&call) => Policy::load(&[])?,
             policy => policy.unwrap_or_else(|| Policy::load(&[]))?,
         };
-        let decisions = policy.judge_call(&call);
-        let mut objections: Vec<_> = decisions
-            .iter()
-            .filter_map(Objection::from_decision)
-            .collect();
-        objections
-            .retain(|it| it.rule != ASK_BEFORE_IMPORT || !self.only_adds(&call, nearest.as_ref()));
-        objections.extend(refusal.map(|error| {
+        let writes = tool::writes_file(&call.tool);
+        let edit = Some(&tool_use.edit).filter(|_| moment != Moment::After);
+        let work_tree = around.nearest.as_ref().filter(|repo| !repo.is_bare());
+        let work_tree = work_tree.map(|repo| (repo, seen_from(Some(repo))));
+        let tag = work_tree.as_ref().and_then(|(repo, call)| match writes {
+            true => weakening::of_edit(repo, call.path()?, edit?),
+            false => weakening::of_line(repo, &call.input, &self.cwd),
+        });
+
+        let decisions = policy.judge_call(&call, tag);
+        let mut objections = Vec::from_iter(decisions.iter().filter_map(Objection::from_decision));
+        objections.extend(around.refusal.map(|error| {
             let reason = format!("{}. Only its built-in rules apply.", unchecked(&error));
             Objection::warning("repository-refused", reason)
         }));
-        objections.retain(|it| match moment {
-            Moment::Before { takes_warnings } => takes_warnings || it.verdict > Verdict::Warn,
-            Moment::After => it.verdict == Verdict::Warn,
-        });
+        objections.retain(|it| moment.takes(it.verdict));
         let may_run = objections.iter().all(|it| it.verdict < Verdict::Block);
-        if let Some(repo) = nearest.as_ref().filter(|repo| may_run && !repo.is_bare()) {
-            let may_write = tool::writes_file(&call.tool) || tool::runs_shell(&call.tool);
+        if let Some((repo, call)) = work_tree.filter(|_| may_run) {
+            let may_write = writes || tool::runs_shell(&call.tool);
             if may_write && moment != Moment::After && self.session.is_some() {
                 // Without a record the agent is not held at its stop, which is the safe side.
                 let _ = Session::new(repo, self.session).enter(repo);
             }
-            if moment
-                != (Moment::Before {
-                    takes_warnings: false,
-                })
-            {
-                let edit = Some(&tool_use.edit).filter(|_| moment != Moment::After);
-                objections.extend(warnings::about(repo, &seen_from(Some(repo)), edit));
+            if moment.takes(Verdict::Warn) {
+                objections.extend(warnings::about(repo, &call, edit));
             }
         }
         if let Some(repo) = home.filter(|_| !objections.is_empty()) {
@@ -190,31 +187,6 @@ impl Guard<'_> {
             let _ = log::append(&repo.state_dir(), jiff::Timestamp::now(), &objections);
         }
         Ok(objections)
-    }
-
-    /// Whether the call is one `import` of a file that names no fact of the ledger. Any other
-    /// command on the line could write that file first.
-    fn only_adds(&self, call: &Call, repo: Option<&Repo>) -> bool {
-        let (Input::Shell(line), Some(repo)) = (&call.input, repo) else {
-            return false;
-        };
-        let is_plain = |c: char| c.is_alphanumeric() || "./_-".contains(c);
-        let words: Vec<_> = line.split_whitespace().collect();
-        let file = match words[..] {
-            ["git", "fact", "import", file] | ["git-fact", "import", file] => self.cwd.join(file),
-            _ => return false,
-        };
-        let are_new = || {
-            let items = item::parse(&super::install::text_of(&file)?)?;
-            let ledger = Ledger::open(repo)?;
-            Ok::<_, Error>(
-                items
-                    .facts
-                    .iter()
-                    .all(|(_, item)| ledger.fact(&item.id).is_none()),
-            )
-        };
-        words.concat().chars().all(is_plain) && file.is_file() && are_new().unwrap_or(false)
     }
 }
 

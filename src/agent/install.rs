@@ -1,15 +1,13 @@
-//! The guard in a project's agent settings: `init --agent`, its undoing, and whether it will run.
+//! `init --agent`, and its undoing.
 
 use std::io::{ErrorKind, Write};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use super::adapters::{AGENTS, Agent, CLAUDE, claude_folder};
+use super::adapters::{AGENTS, Agent, CLAUDE};
 use super::settings;
-use crate::command::Command;
 use crate::error::Context;
 use crate::repo::Repo;
-use crate::select::{Document, Selector};
-use crate::text::{Text, brief};
+use crate::text::Text;
 use crate::{Error, Result};
 
 /// The agents that the project shows signs of, or else Claude Code.
@@ -34,103 +32,12 @@ pub fn remove(repo: &Repo, agent: &Agent) -> Result<bool> {
     rewrite(repo, agent, settings::without_guard).map_err(|error| error.within(agent.file))
 }
 
-pub(super) fn runs_guard(root: &Path, agent: &Agent, event: &str) -> bool {
-    let text = text_of(&root.join(agent.file));
-    text.and_then(|text| settings::has_guard(&text, event))
-        .unwrap_or(false)
-}
-
-/// The files from which the agent takes hooks, each of which overrides those after it.
-pub fn files(root: &Path, agent: &Agent) -> Vec<PathBuf> {
-    let mut files = vec![root.join(agent.file)];
-    if agent.name == CLAUDE.name {
-        files.insert(0, root.join(".claude/settings.local.json"));
-        files.extend(claude_folder().map(|folder| folder.join("settings.json")));
-    }
-    files
-}
-
-/// The file from which the agent runs the guard. `None` where the project has no settings for the
-/// agent, and an error where it has some and the guard would not run, or not at every event.
-pub fn examine(root: &Path, agent: &Agent) -> Result<Option<String>> {
-    let (mut texts, mut is_used) = (Vec::new(), false);
-    for file in files(root, agent) {
-        let name = file
-            .strip_prefix(root)
-            .unwrap_or(&file)
-            .to_string_lossy()
-            .into_owned();
-        let text = readable_by(agent, &file).map_err(|error| error.within(brief(&name)))?;
-        is_used |= file.starts_with(root) && file.exists();
-        texts.push((name, text));
-    }
-    let (title, mut source, mut missing) = (agent.title, None, Vec::new());
-    for hook in agent.hooks {
-        let has_guard = |text| settings::has_guard(text, hook.event).unwrap_or(false);
-        let Some((name, text)) = texts.iter().find(|(_, text)| has_guard(text)) else {
-            missing.push(hook.event);
-            continue;
-        };
-        if let Some(matcher) = settings::narrow_matcher(text, hook.event).filter(|_| hook.is_gate) {
-            let (name, matcher) = (brief(name), brief(&matcher));
-            return Err(
-                Error::new(format!("{name} gives the guard only calls of {matcher}"))
-                    .with_help(format!("take the matcher out of its {} hook", hook.event)),
-            );
-        }
-        source = Some(name.clone());
-    }
-    let switched = agent.off_switch.and_then(|switch| {
-        let apart = switch
-            .file
-            .and_then(|name| Some((name.to_owned(), text_of(&root.join(name)).ok()?)));
-        let mut set = apart.iter().chain(&texts).filter_map(|(name, text)| {
-            let found = Document::new(name, text).select(&Selector::Key(switch.key.into()));
-            Some((name, found.ok()?.value?))
-        });
-        let (name, _) = set.next().filter(|(_, value)| value == switch.off)?;
-        Some((brief(name).into_owned(), switch.key))
-    });
-    let install = Command::InitAgent { agent: agent.name };
-    match (source, switched) {
-        (None, _) if !is_used => Ok(None),
-        (None, _) => Err(Error::new(format!(
-            "the project has settings for {title}, and they do not run the guard"
-        ))
-        .suggest("", install)),
-        (_, Some((name, key))) => Err(Error::new(format!(
-            "{title} runs no hook, because of {key} in {name}"
-        ))
-        .with_help("take that setting out")),
-        _ if !missing.is_empty() => Err(Error::new(format!(
-            "{title} does not run the guard at {}",
-            missing.join(" or ")
-        ))
-        .suggest("", install)),
-        (source, None) => Ok(source),
-    }
-}
-
-/// The text of `file`, unless the agent would pass it over.
-fn readable_by(agent: &Agent, file: &Path) -> Result<String> {
-    let text = text_of(file)?;
-    settings::has_guard(&text, "")?;
-    match serde_json::from_str::<serde::de::IgnoredAny>(&text) {
-        Err(error) if !agent.takes_comments && !text.trim().is_empty() => Err(Error::new(format!(
-            "{} ignores a file that is not strict JSON: {error}",
-            agent.title
-        ))
-        .with_help("take out its comments and trailing commas")),
-        _ => Ok(text),
-    }
-}
-
 pub fn text_of(file: &Path) -> Result<String> {
     Ok(Text::decode(&read(file)?).text.into_owned())
 }
 
 /// A file that is not there is empty.
-fn read(file: &Path) -> Result<Vec<u8>> {
+pub(super) fn read(file: &Path) -> Result<Vec<u8>> {
     match std::fs::read(file) {
         Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
             Ok(Vec::new())
@@ -166,7 +73,11 @@ fn save(file: &Path, bytes: &[u8], agent: &Agent) -> std::io::Result<()> {
         return std::fs::write(file, bytes);
     };
     if bytes == agent.empty_file.as_bytes() {
-        return std::fs::remove_file(file);
+        std::fs::remove_file(file)?;
+        // An empty folder would pass for a sign that the project uses the agent.
+        let folders = file.ancestors().skip(1);
+        let _ = (folders.take(agent.file.matches('/').count())).try_for_each(std::fs::remove_dir);
+        return Ok(());
     }
     // Beside it first, so that a write that is cut short loses no setting.
     let mut beside = tempfile::NamedTempFile::new_in(folder)?;

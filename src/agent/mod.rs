@@ -3,6 +3,7 @@
 pub mod adapters;
 pub mod adherence;
 mod advice;
+mod briefing;
 mod edit;
 pub mod guard;
 pub mod install;
@@ -10,8 +11,9 @@ pub mod log;
 mod protocol;
 mod session;
 pub mod settings;
+pub mod setup;
 mod tool;
-pub mod transcript;
 mod warnings;
+mod weakening;
 
 pub use tool::runs_shell;

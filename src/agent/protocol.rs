@@ -22,19 +22,39 @@ pub enum Event {
     Start {
         is_mid_turn: bool,
     },
-    /// One for each file of a patch, and else one. Some agents take a warning only after the call.
-    BeforeCall {
+    /// There is one use for each file of a patch, and else one.
+    Call {
         uses: Vec<ToolUse>,
-        takes_warnings: bool,
-    },
-    AfterCall {
-        uses: Vec<ToolUse>,
+        moment: Moment,
     },
     /// `was_sent_back` is set when a stop hook has kept this turn going already.
     Stop {
         was_sent_back: bool,
     },
     Other,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Moment {
+    Before,
+    /// For an agent that takes a warning only after the call.
+    BeforeWithoutWarnings,
+    After,
+}
+
+impl Moment {
+    /// Whether an objection with this verdict can be made then.
+    pub fn takes(self, verdict: Verdict) -> bool {
+        match self {
+            Self::Before => true,
+            Self::BeforeWithoutWarnings => verdict > Verdict::Warn,
+            Self::After => verdict == Verdict::Warn,
+        }
+    }
+
+    pub fn of(self, uses: Vec<ToolUse>) -> Event {
+        Event::Call { uses, moment: self }
+    }
 }
 
 /// There is no way to say "allow", which would skip the user's own permission prompts.

@@ -8,31 +8,17 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use super::advice::{listed, misleads, placed_advice};
+use super::weakening;
+use crate::Result;
 use crate::digest::Digest;
-use crate::drift::propose::Options;
 use crate::error::Context;
 use crate::repo::{Oid, Repo, Revision};
 use crate::text::{counted, visible};
-use crate::verify::{self, Finding, Notice, Report, Request};
+use crate::verify::{self, Finding, Report, Request};
 use crate::workspace::{Purpose, Workspace};
-use crate::{Result, query};
 
 const KEPT_FOR: Duration = Duration::from_secs(30 * 24 * 60 * 60);
-const LINES_AT_THE_START: usize = 6;
-const LINES_AT_THE_STOP: usize = 20;
-
-/// The files that agents load unasked, by name or by folder.
-const INSTRUCTIONS: [&str; 9] = [
-    "AGENTS.md",
-    "AGENTS.override.md",
-    "CLAUDE.md",
-    "GEMINI.md",
-    ".cursorrules",
-    ".claude/rules/",
-    ".cursor/rules/",
-    ".github/copilot-instructions.md",
-    ".github/instructions/",
-];
+const MOST_LINES: usize = 20;
 
 /// A session's folder, which has a [`Baseline`] for each work tree that the agent has used.
 pub struct Session(PathBuf);
@@ -47,6 +33,13 @@ struct Baseline {
     /// Findings that were there at the start, or that the agent has been sent back for.
     known: Vec<KnownFinding>,
     was_sent_back: bool,
+}
+
+#[derive(Default)]
+struct LeftFalse {
+    findings: Vec<Finding>,
+    /// Whether they were looked for behind an excuse that the session added.
+    has_new_excuse: bool,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -83,54 +76,44 @@ impl Session {
         Ok(self.0.join(&name[..32]))
     }
 
-    /// What the agent should know before it starts.
-    pub fn start(&self, repo: &Repo, is_mid_turn: bool) -> Result<Option<String>> {
+    /// The work tree as the agent finds it, which is recorded unless its work is going on.
+    pub fn start(&self, repo: &Repo, is_mid_turn: bool) -> Result<(Workspace, Report)> {
         let workspace = Workspace::open(repo, Purpose::Advice)?;
-        let mut report = check(&workspace, repo.head()?)?;
+        let report = check(&workspace, repo.head()?)?;
         if !is_mid_turn || !self.file(repo)?.exists() {
             // A read-only `.git` must not cost the agent its briefing.
             let _ = self.record(repo, &report);
         }
-        // Text that went stale in an earlier commit takes a search of history, so only these files get it.
-        let root = repo.root()?;
-        if INSTRUCTIONS.iter().any(|name| root.join(name).exists()) {
-            let options = Options {
-                limit: 0,
-                write: false,
-            };
-            let mut older = query::scan::scan(&workspace, Revision::Worktree, &options)?.stale;
-            older.retain(|it| {
-                let is_told = |told: &Finding| (&told.path, told.line) == (&it.path, it.line);
-                it.path.as_deref().is_some_and(is_instructions)
-                    && !report.findings.iter().any(is_told)
-            });
-            report.findings.extend(older);
-        }
-        Ok(briefing(&report))
+        Ok((workspace, report))
     }
 
     /// For a work tree that the agent comes to later, or a start that no hook saw.
     pub fn enter(&self, repo: &Repo) -> Result<()> {
-        if self.file(repo)?.exists() {
-            return Ok(());
+        if !self.file(repo)?.exists() {
+            // Where nothing can be recorded, each call would pay for the check again.
+            fs::create_dir_all(&self.0).context(|| "cannot record the session")?;
+            self.start(repo, false)?;
         }
-        fs::create_dir_all(&self.0).context(|| "cannot record the session")?;
-        self.record(
-            repo,
-            &check(&Workspace::open(repo, Purpose::Advice)?, repo.head()?)?,
-        )
+        Ok(())
     }
 
     fn record(&self, repo: &Repo, report: &Report) -> Result<()> {
         self.forget_old_sessions();
         let branches = [repo.refs("refs/heads/")?, repo.refs("refs/remotes/")?];
-        let baseline = Baseline {
+        let mut baseline = Baseline {
             root: repo.root()?.to_owned(),
             head: report.revision,
             tips: branches.into_iter().flatten().map(|(_, tip)| tip).collect(),
             known: report.findings.iter().map(KnownFinding::from).collect(),
             was_sent_back: false,
         };
+        // The stop will look behind an excuse that the user has yet to commit.
+        if let Some(head) = baseline.head
+            && !weakening::unexcused_files(repo, head)?.is_empty()
+        {
+            let hidden = baseline.left_false(repo)?.findings;
+            baseline.known.extend(hidden.iter().map(KnownFinding::from));
+        }
         baseline.save(&self.file(repo)?)
     }
 
@@ -153,32 +136,37 @@ impl Session {
             .collect();
         trees.sort_by(|one, two| one.0.root.cmp(&two.0.root));
         was_sent_back |= trees.iter().any(|(it, _)| it.was_sent_back);
-        let mut lines = Vec::new();
+        let (mut lines, mut has_new_excuse) = (Vec::new(), false);
         for (baseline, _) in &mut trees {
             let is_here = baseline.root == repo.root()?;
-            let left = match was_sent_back {
-                true => Vec::new(),
-                false if is_here => baseline.left_false(repo)?,
-                false => baseline.left_false(&Repo::discover(&baseline.root)?)?,
+            let left = if was_sent_back {
+                LeftFalse::default()
+            } else if is_here {
+                baseline.left_false(repo)?
+            } else {
+                baseline.left_false(&Repo::discover(&baseline.root)?)?
             };
             let place = format!("in {}, ", visible(&baseline.root.to_string_lossy()));
             let place = if is_here { "" } else { &place };
-            lines.extend(
-                left.iter()
-                    .map(|it| format!("{place}{}", placed_advice(it))),
-            );
-            baseline.known.extend(left.iter().map(KnownFinding::from));
-            baseline.was_sent_back = !left.is_empty();
+            for finding in &left.findings {
+                lines.push(format!("{place}{}", placed_advice(finding)));
+                baseline.known.push(finding.into());
+            }
+            baseline.was_sent_back = !left.findings.is_empty();
+            has_new_excuse |= left.has_new_excuse;
         }
         // Only now, so that an error above does not mark a finding as told.
         trees
             .iter()
             .try_for_each(|(baseline, file)| baseline.save(file))?;
-        let heading = format!(
+        let mut heading = format!(
             "git fact: the changes of this session leave {} false or unverified. Fix what you can, and tell the user of the rest.",
             counted(lines.len(), "claim")
         );
-        Ok(listed(&heading, &lines, LINES_AT_THE_STOP))
+        if has_new_excuse {
+            heading += " A fact-ignore comment or a -fact attribute from this session does not count: take it out, unless the user agreed to it.";
+        }
+        Ok(listed(&heading, &lines, MOST_LINES))
     }
 }
 
@@ -226,14 +214,16 @@ impl Baseline {
         Ok(bases)
     }
 
-    fn left_false(&self, repo: &Repo) -> Result<Vec<Finding>> {
-        let workspace = Workspace::open(repo, Purpose::Advice)?;
+    fn left_false(&self, repo: &Repo) -> Result<LeftFalse> {
+        let (mut workspace, bases) = (Workspace::open(repo, Purpose::Advice)?, self.bases(repo)?);
+        if let Some(base) = bases.first() {
+            workspace.unsaved = weakening::unexcused_files(repo, *base)?;
+        }
         let introduced = |base| {
             let mut findings = check(&workspace, base)?.findings;
             findings.retain(|it| it.introduced != Some(false) && misleads(it));
             Ok::<_, crate::Error>(findings)
         };
-        let bases = self.bases(repo)?;
         let mut left = introduced(bases.first().copied())?;
         for base in bases.iter().skip(1) {
             let again: foldhash::HashSet<_> = introduced(Some(*base))?
@@ -246,14 +236,17 @@ impl Baseline {
         for it in &self.known {
             known.entry(it.key).or_default().push(it.quotations);
         }
-        // Each excuses one finding, so that copying a fault is a new one.
+        // Each stands for one finding, so that copying a fault is a new one.
         left.retain(|finding| {
             let now = KnownFinding::from(finding);
             let alike = known.entry(now.key).or_default();
-            let excuse = alike.iter().position(|then| *then >= now.quotations);
-            excuse.map(|at| alike.swap_remove(at)).is_none()
+            let same = alike.iter().position(|then| *then >= now.quotations);
+            same.map(|at| alike.swap_remove(at)).is_none()
         });
-        Ok(left)
+        Ok(LeftFalse {
+            findings: left,
+            has_new_excuse: !workspace.unsaved.is_empty(),
+        })
     }
 }
 
@@ -270,42 +263,4 @@ fn check(workspace: &Workspace, base: Option<Oid>) -> Result<Report> {
             .retain(|it| !matches!(it.problem, verify::Problem::UnknownFact { .. }));
     }
     Ok(report)
-}
-
-fn is_instructions(path: &str) -> bool {
-    let path = format!("/{path}");
-    INSTRUCTIONS.iter().any(|name| match name.ends_with('/') {
-        true => path.contains(&format!("/{name}")),
-        false => path.ends_with(&format!("/{name}")),
-    })
-}
-
-fn briefing(report: &Report) -> Option<String> {
-    let is_loaded = |finding: &&Finding| {
-        let quoted = finding.cited_in.iter().map(|place| place.path.as_str());
-        quoted.chain(finding.path.as_deref()).any(is_instructions)
-    };
-    let (loaded, others): (Vec<_>, Vec<_>) = report
-        .findings
-        .iter()
-        .filter(|it| misleads(it))
-        .partition(is_loaded);
-    let section = |heading, findings: Vec<&Finding>| {
-        let lines: Vec<_> = findings.into_iter().map(placed_advice).collect();
-        listed(heading, &lines, LINES_AT_THE_START)
-    };
-    let unfetched = report.notices.contains(&Notice::Unfetched);
-    let parts = [
-        unfetched.then(|| format!("git fact: {}", Notice::Unfetched)),
-        section(
-            "git fact: your instruction files hold stale claims. Do not act on these:",
-            loaded,
-        ),
-        section(
-            "git fact: these claims were stale before you started. Do not repeat them:",
-            others,
-        ),
-    ];
-    let parts: Vec<_> = parts.into_iter().flatten().collect();
-    (!parts.is_empty()).then(|| parts.join("\n"))
 }

@@ -2,11 +2,11 @@
 
 use std::ops::Range;
 
-use jsonc_parser::ast::{Object, Value};
+use jsonc_parser::ast::Value;
 use jsonc_parser::common::Ranged;
 
 use super::adapters::{Agent, AgentHook, Layout};
-use crate::text::lines_around;
+use crate::text::{brief, lines_around};
 use crate::{Error, Result};
 
 const GUARD: &str = "git fact guard";
@@ -43,21 +43,77 @@ fn entry(layout: Layout, hook: AgentHook) -> String {
 struct Installed<'v, 't> {
     /// Outermost first, each with the place of the item that holds the guard.
     chain: Vec<(&'v Value<'t>, usize)>,
+    /// The object that has `command`.
+    handler: &'v Value<'t>,
     command: &'v Value<'t>,
     /// The item of the event's list, which has the matcher if there is one.
     entry: &'v Value<'t>,
 }
 
-pub(super) fn has_guard(settings: &str, event: &str) -> Result<bool> {
-    Ok(parse(settings)?.is_some_and(|root| guard_in(&root, event).is_some()))
+/// Whether `settings` have the guard for `hook`. It is an error if it is there to no effect.
+pub(super) fn runs_guard(settings: &str, layout: Layout, hook: AgentHook) -> Result<bool> {
+    let root = parse(settings).unwrap_or_default();
+    let Some((root, found)) = (root.as_ref()).and_then(|it| Some((it, guard_in(it, hook.event)?)))
+    else {
+        return Ok(false);
+    };
+    let matcher = text_at(found.entry, "matcher").filter(|it| !["", "*", "**", ".*"].contains(it));
+    let is_start = hook.event.eq_ignore_ascii_case("SessionStart");
+    let is_grouped = member(found.entry, "hooks").is_some();
+    let is_typed = text_at(found.handler, "type") == Some("command");
+    let command = found.command.as_string_lit().map_or("", |it| &it.value);
+    let (_, after_guard) = command.rsplit_once("fact guard").unwrap_or_default();
+    let is_async = member(found.handler, "async").and_then(|(_, it)| it.as_boolean_lit());
+    // Gemini CLI knows a hook by its name, or else by its command.
+    let name = text_at(found.handler, "name").unwrap_or(command);
+    let (fault, help) = match matcher {
+        Some(matcher) if hook.is_gate || is_start && !matcher.contains("startup") => (
+            format!("gives the guard only calls of {}", brief(matcher)),
+            "take its matcher out",
+        ),
+        _ if is_grouped != (layout == Layout::Groups) || is_grouped && !is_typed => (
+            "is not shaped as the agent expects".into(),
+            "delete it, and run `git fact init --agent` again",
+        ),
+        _ if member(found.handler, "if").is_some() => (
+            "gives the guard only some calls".into(),
+            "take its `if` out",
+        ),
+        _ if is_async.is_some_and(|it| it.value) => (
+            "does not wait for the guard's answer".into(),
+            "take `async` out",
+        ),
+        _ if after_guard.replace("2>", "").contains('>') => (
+            "throws the guard's answer away".into(),
+            "take the redirection out",
+        ),
+        _ if texts_at(root, "hooksConfig", "disabled").any(|it| it == name) => (
+            "is turned off".into(),
+            "take it out of hooksConfig.disabled",
+        ),
+        _ => return Ok(true),
+    };
+    Err(Error::new(format!("its {} hook {fault}", hook.event)).with_help(help))
 }
 
-/// The guard's matcher for `event`, unless that takes every call.
-pub(super) fn narrow_matcher(settings: &str, event: &str) -> Option<String> {
-    let root = parse(settings).ok()??;
-    let (_, matcher) = member(guard_in(&root, event)?.entry, "matcher")?;
-    let matcher = matcher.as_string_lit()?.value.to_string();
-    (!["", "*", ".*"].contains(&matcher.as_str())).then_some(matcher)
+/// What makes `settings` more than JSON, if they can be parsed at all.
+pub(super) fn looseness(settings: &str, takes_comments: bool) -> Result<Option<String>> {
+    parse(settings)?;
+    let strict = jsonc_parser::ParseOptions {
+        allow_comments: takes_comments,
+        allow_trailing_commas: false,
+        allow_loose_object_property_names: false,
+        allow_missing_commas: false,
+        allow_single_quoted_strings: false,
+        ..Default::default()
+    };
+    let parsed = jsonc_parser::parse_to_ast(settings, &Default::default(), &strict);
+    Ok(parsed.err().map(|error| error.to_string()))
+}
+
+pub(super) fn has_version(settings: &str) -> bool {
+    let root = parse(settings).unwrap_or_default();
+    root.is_some_and(|root| member(&root, "version").is_some())
 }
 
 /// `settings` with each of the agent's hooks that it lacks.
@@ -89,10 +145,12 @@ fn with_hook(settings: &str, layout: Layout, hook: AgentHook) -> Result<String> 
     }
     let route = ["hooks", hook.event];
     let (mut container, mut missing) = (&root, &route[..]);
-    while let [key, rest @ ..] = missing
-        && let Some(property) = object(container)?.get(key)
-    {
-        (container, missing) = (&property.value, rest);
+    while let [key, rest @ ..] = missing {
+        container.as_object().ok_or_else(misshapen)?;
+        let Some((_, inner)) = member(container, key) else {
+            break;
+        };
+        (container, missing) = (inner, rest);
     }
     let entry = entry(layout, hook);
     let list = format!("\"{}\": [\n\t{entry}\n]", hook.event);
@@ -131,13 +189,10 @@ pub(super) fn without_guard(settings: &str, agent: &Agent) -> Result<String> {
 /// Claude Code's own `permissions.deny` rules.
 pub fn deny_rules(settings: &str) -> Result<Vec<String>> {
     let root = parse(settings)?;
-    let list = root.as_ref().and_then(|root| {
-        let permissions = root.as_object()?.get_object("permissions")?;
-        permissions.get_array("deny")
-    });
-    let rules = list.into_iter().flat_map(|list| &list.elements);
-    let rules = rules.filter_map(Value::as_string_lit);
-    Ok(rules.map(|rule| rule.value.to_string()).collect())
+    let rules = root
+        .iter()
+        .flat_map(|it| texts_at(it, "permissions", "deny"));
+    Ok(rules.map(str::to_owned).collect())
 }
 
 fn parse(settings: &str) -> Result<Option<Value<'_>>> {
@@ -146,20 +201,27 @@ fn parse(settings: &str) -> Result<Option<Value<'_>>> {
     Ok(parsed.map_err(invalid)?.value)
 }
 
-fn object<'v, 't>(value: &'v Value<'t>) -> Result<&'v Object<'t>> {
-    value.as_object().ok_or_else(misshapen)
-}
-
 fn misshapen() -> Error {
     Error::new("the settings are not shaped as the agent expects")
         .with_help(r#"hooks are written as {"hooks": {"EVENT": [ … ]}}"#)
 }
 
-/// The value of `key` in an object, and its place there.
+/// The value of `key` in an object, and its place there. Of two, agents take the last.
 fn member<'v, 't>(value: &'v Value<'t>, key: &str) -> Option<(usize, &'v Value<'t>)> {
     let mut properties = value.as_object()?.properties.iter().enumerate();
-    let (at, property) = properties.find(|(_, property)| property.name.as_str() == key)?;
+    let (at, property) = properties.rfind(|(_, property)| property.name.as_str() == key)?;
     Some((at, &property.value))
+}
+
+fn text_at<'v>(value: &'v Value, key: &str) -> Option<&'v str> {
+    Some(&member(value, key)?.1.as_string_lit()?.value)
+}
+
+/// The strings in the list `table.key`.
+fn texts_at<'v>(root: &'v Value, table: &str, key: &str) -> impl Iterator<Item = &'v str> {
+    let list = member(root, table).and_then(|(_, table)| member(table, key)?.1.as_array());
+    let items = list.into_iter().flat_map(|list| &list.elements);
+    items.filter_map(|item| Some(&*item.as_string_lit()?.value))
 }
 
 fn guard_in<'v, 't>(root: &'v Value<'t>, event: &str) -> Option<Installed<'v, 't>> {
@@ -173,18 +235,19 @@ fn guard_in<'v, 't>(root: &'v Value<'t>, event: &str) -> Option<Installed<'v, 't
     let mut entries = list.as_array()?.elements.iter().enumerate();
     entries.find_map(|(entry_at, entry)| {
         let mut chain = vec![(root, hooks_at), (hooks, list_at), (list, entry_at)];
-        let command = match member(entry, "hooks") {
-            None => command_of(entry)?,
+        let handler = match member(entry, "hooks") {
+            None => entry,
             Some((_, handlers)) => {
                 let mut each = handlers.as_array()?.elements.iter().enumerate();
-                let (at, command) = each.find_map(|(at, it)| Some((at, command_of(it)?)))?;
+                let (at, handler) = each.find(|(_, it)| command_of(it).is_some())?;
                 chain.push((handlers, at));
-                command
+                handler
             }
         };
         Some(Installed {
             chain,
-            command,
+            handler,
+            command: command_of(handler)?,
             entry,
         })
     })

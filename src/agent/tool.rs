@@ -97,7 +97,7 @@ fn first(arguments: &Arguments, names: &[&str]) -> Option<String> {
 pub(super) fn call(tool: &str, arguments: &Arguments, locate: Locate) -> Call {
     let known = TOOL_NAMES.iter().find(|(_, others)| others.contains(&tool));
     let tool = known.map_or(tool, |(name, _)| name);
-    let path = || first(arguments, &["path"]);
+    let path = || first(arguments, &["path", "dir_path"]);
     let input = if runs_shell(tool)
         && let Some(line) = first(arguments, &["command"])
     {

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::advice::{advice, listed};
-use super::edit::FileEdit;
+use super::edit::{FileEdit, content};
 use super::protocol::Objection;
 use super::tool;
 use crate::Result;
@@ -12,7 +12,7 @@ use crate::ledger::{Attestation, State};
 use crate::policy::Call;
 use crate::query::{self, Filter};
 use crate::repo::{Repo, Revision};
-use crate::text::{FILE_LIMIT, Text, brief, counted, visible};
+use crate::text::{Text, brief, counted, visible};
 use crate::verify::{self, Checked, Finding, Notice, Request, Severity, Status, Verifier};
 use crate::workspace::{Purpose, Workspace};
 
@@ -36,23 +36,8 @@ pub(super) fn about(repo: &Repo, call: &Call, edit: Option<&FileEdit>) -> Option
     Some(Objection::warning(rule, reason))
 }
 
-/// Empty for what is no file, or too large to parse.
-fn content(repo: &Repo, path: &str) -> Result<Vec<u8>> {
-    let file = repo.on_disk(path)?;
-    let is_small = |it: std::fs::Metadata| it.is_file() && it.len() <= FILE_LIMIT as u64;
-    let bytes = file
-        .metadata()
-        .is_ok_and(is_small)
-        .then(|| std::fs::read(&file));
-    Ok(bytes.and_then(Result::ok).unwrap_or_default())
-}
-
 fn stale_document(repo: &Repo, path: &str) -> Result<Option<String>> {
-    // Most files cite nothing, so for code with no marker the ledger is never opened.
-    let markers = verify::markers_in(path, &content(repo, path)?);
-    if markers.is_empty() && !crate::filetype::is_document(path) {
-        return Ok(None);
-    }
+    let markers = verify::markers_in(path, &content(&repo.on_disk(path)?));
     let workspace = Workspace::open(repo, Purpose::Advice)?;
     let ledger = &workspace.ledger;
     let cited = markers.iter().map(|marker| marker.name.to_string());
@@ -74,7 +59,7 @@ fn stale_document(repo: &Repo, path: &str) -> Result<Option<String>> {
         ..Request::new(Revision::Worktree)
     };
     let facts = query::describe(&workspace, &request, &Filter::default())?;
-    let misleads = |finding: &&Finding| {
+    let bears_on_file = |finding: &&Finding| {
         let is_here = finding.path.as_deref() == Some(path);
         finding.severity != Severity::Waived && (finding.makes_stale() || is_here)
     };
@@ -83,7 +68,7 @@ fn stale_document(repo: &Repo, path: &str) -> Result<Option<String>> {
         let Some(place) = fact.cited_in.iter().find(|place| place.path == path) else {
             continue;
         };
-        lines.extend(fact.findings.iter().filter(misleads).map(|finding| {
+        lines.extend(fact.findings.iter().filter(bears_on_file).map(|finding| {
             let line = finding
                 .line
                 .filter(|_| !finding.makes_stale())
@@ -145,7 +130,7 @@ fn touched<'c, 'a>(
         return Ok(facts);
     };
     let view = verifier.view;
-    let bytes = content(view.repo, path)?;
+    let bytes = content(&view.repo.on_disk(path)?);
     let before = Text::decode(&bytes);
     let after = edit
         .applied_to(&before.text)

@@ -63,7 +63,7 @@ fn add_guard(repo: &Repo, agent: &Agent) -> Result<()> {
         true => format!("added the guard to {file}; commit that file to share it"),
         false => format!("the guard is in {file} already"),
     })?;
-    if let Err(problem) = guard::examine(repo.root()?, agent) {
+    if let Err(problem) = git_fact::agent::setup::examine(repo.root()?, agent) {
         let help = git_fact::report::command::help(problem.help()).unwrap_or_default();
         output::note(format_args!("{problem}: {help}"));
     }

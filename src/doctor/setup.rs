@@ -4,7 +4,7 @@ use std::process::{self, Stdio};
 
 use super::Diagnosis;
 use crate::agent::adapters::{AGENTS, CLAUDE};
-use crate::agent::{install, settings};
+use crate::agent::{install, settings, setup};
 use crate::command::Command;
 use crate::hook::Listing;
 use crate::hook::install::{Hook, HookState};
@@ -160,13 +160,13 @@ pub fn agent(repo: &Repo) -> Vec<Diagnosis> {
     };
     let mut found = Vec::new();
     for agent in AGENTS {
-        found.extend(match install::examine(root, agent) {
+        found.extend(match setup::examine(root, agent) {
             Ok(file) => file
                 .map(|file| Diagnosis::ok("agent", format!("{} runs the guard", visible(&file)))),
             Err(problem) => Some(Diagnosis::warning("agent", problem)),
         });
     }
-    for file in install::files(root, &CLAUDE) {
+    for file in setup::files(root, &CLAUDE) {
         let name = file.strip_prefix(root).unwrap_or(&file).to_string_lossy();
         let rules = install::text_of(&file).and_then(|text| settings::deny_rules(&text));
         found.extend(rules.unwrap_or_default().iter().map(|rule| {

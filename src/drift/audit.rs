@@ -35,7 +35,7 @@ pub struct Audit {
 
 pub fn audit(now: &Snapshot, facts: &[Known], cited: &Cited, options: &Options) -> Result<Audit> {
     let (repo, present) = (now.repo, Present::new(now));
-    let history = first_parents(now)?;
+    let history = first_parents(now, DEPTH)?;
     let count = (FILE_BUDGET / present.files()?.len().max(1)).clamp(8, 60);
     let mut bases: Vec<_> = ages(history.len(), count)
         .into_iter()
@@ -112,9 +112,9 @@ fn compare(present: &Present, bases: &[Commit]) -> Vec<Result<Vec<Stale>>> {
 }
 
 /// The commits before `now`, newest first.
-fn first_parents(now: &Snapshot) -> Result<Vec<Commit>> {
+pub(super) fn first_parents(now: &Snapshot, depth: usize) -> Result<Vec<Commit>> {
     let (mut history, mut next) = (Vec::new(), now.commit);
-    while let Some(id) = next.filter(|_| history.len() <= DEPTH) {
+    while let Some(id) = next.filter(|_| history.len() <= depth) {
         let commit = now.repo.commit(id)?;
         next = commit.parents.first().copied();
         history.push(commit);
@@ -125,7 +125,7 @@ fn first_parents(now: &Snapshot) -> Result<Vec<Commit>> {
 
 /// Up to `count` positions in a history of `length` commits: each of the latest, then ever wider
 /// steps, and the first commit.
-fn ages(length: usize, count: usize) -> Vec<usize> {
+pub(super) fn ages(length: usize, count: usize) -> Vec<usize> {
     let mut ages = vec![0];
     for left in (1..count.min(length)).rev() {
         let reached = ages[ages.len() - 1] + 1;

@@ -9,6 +9,7 @@ mod change;
 mod copies;
 mod figures;
 mod filter;
+mod glance;
 mod lists;
 mod names;
 mod page;
@@ -32,6 +33,7 @@ use crate::{Result, marker};
 pub use audit::{Audit, audit};
 use change::Change;
 pub use figures::{Facts, KnownValue};
+pub use glance::glance;
 use present::Present;
 pub use stale::{Cause, Fate, Kind, Noun, Skipped, Stale, Unreadable};
 

@@ -22,6 +22,8 @@ pub const SIZE_LIMIT: usize = 2 << 20;
 
 pub struct Present<'a> {
     pub snapshot: &'a Snapshot<'a>,
+    /// Which documents are read, by path.
+    pub is_wanted: fn(&str) -> bool,
     files: OnceLock<Result<Vec<File>>>,
     pages: OnceLock<Result<Vec<Page>>>,
     past_pages: OnceLock<Result<Vec<Page>>>,
@@ -46,6 +48,7 @@ impl<'a> Present<'a> {
     pub fn new(snapshot: &'a Snapshot<'a>) -> Self {
         Self {
             snapshot,
+            is_wanted: |_| true,
             files: OnceLock::new(),
             pages: OnceLock::new(),
             past_pages: OnceLock::new(),
@@ -117,7 +120,9 @@ impl<'a> Present<'a> {
     }
 
     pub fn read_pages(&self, purpose: Purpose) -> Result<Vec<Page>> {
-        self.read_each(&self.files_for(purpose)?, |file, text| {
+        let mut files = self.files_for(purpose)?;
+        files.retain(|file| (self.is_wanted)(&file.path));
+        self.read_each(&files, |file, text| {
             Page::new(&file.path, file.blob, text.to_owned())
         })
     }

@@ -50,6 +50,22 @@ pub enum Input {
     Other { text: String, path: Option<String> },
 }
 
+/// What the guard learns of a call from the files that it would read or write.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum CallTag {
+    /// An `import` that changes no fact of the ledger.
+    OnlyNewFacts,
+    /// An edit that adds a `fact-ignore` comment or a `-fact` attribute.
+    AddsExcuse,
+    /// An edit of an agent's settings, after which it would not run the guard.
+    RemovesGuard,
+}
+
+impl CallTag {
+    /// In the order of the variants.
+    pub(super) const NAMES: [&str; 3] = ["only-new-facts", "adds-excuse", "removes-guard"];
+}
+
 /// How one subject came by its verdict.
 #[derive(Debug)]
 pub struct Trace<'a> {
@@ -90,18 +106,21 @@ impl Call {
         }
     }
 
-    pub(super) fn each_subject(&self, mut visit: impl FnMut(&Subject)) {
+    pub(super) fn each_subject(&self, tag: Option<CallTag>, mut visit: impl FnMut(&Subject)) {
         let tool = Some(self.tool.as_str());
+        let tag = tag.map(|tag| CallTag::NAMES[tag as usize]);
         match &self.input {
             Input::Shell(line) => shell::split(line).iter().for_each(|command| {
                 visit(&Subject {
                     tool,
+                    tag,
                     program: Some(&command.program),
                     ..Subject::new(Kind::Call, &command.text)
                 });
             }),
             Input::Other { text, path } => visit(&Subject {
                 tool,
+                tag,
                 path: path.as_deref().map(Haystack::new),
                 ..Subject::new(Kind::Call, text)
             }),
@@ -201,7 +220,7 @@ impl Ruleset {
     /// The tags of each part of `call`, in order. No verdict is sought, so `quick` stops nothing.
     pub fn tags_of(&self, call: &Call) -> Vec<Vec<Tag>> {
         let mut parts = Vec::new();
-        call.each_subject(|subject| {
+        call.each_subject(None, |subject| {
             let mut tags = Vec::new();
             for rule in self.rules.iter().filter(|rule| !rule.tags.is_empty()) {
                 if subject.meets(rule, &tags) == Some(true) {
@@ -215,7 +234,7 @@ impl Ruleset {
 
     pub fn trace_call(&self, call: &Call) -> Vec<Trace<'_>> {
         let mut traces = Vec::new();
-        call.each_subject(|subject| traces.push(self.trace(subject)));
+        call.each_subject(None, |subject| traces.push(self.trace(subject)));
         traces
     }
 

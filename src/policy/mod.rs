@@ -14,7 +14,7 @@ mod tests;
 
 use std::path::Path;
 
-pub use judge::{Call, Decision, FindingSubject, Input, Trace, Verdict};
+pub use judge::{Call, CallTag, Decision, FindingSubject, Input, Trace, Verdict};
 pub use pattern::Pattern;
 pub use rule::{Expectation, Order, Rule, Ruleset, Tag};
 
@@ -81,9 +81,10 @@ impl Policy {
     }
 
     /// One decision for each rule that warns of a part of `call` or blocks it, the strictest first.
-    pub fn judge_call(&self, call: &Call) -> Vec<Decision<'_>> {
+    /// It bears `tag` before any rule sees it.
+    pub fn judge_call(&self, call: &Call, tag: Option<CallTag>) -> Vec<Decision<'_>> {
         let mut objections: Vec<Decision> = Vec::new();
-        call.each_subject(|subject| {
+        call.each_subject(tag, |subject| {
             let decision = self.strictest(subject);
             let name = decision.rule.map(Rule::name);
             let known = objections.iter().any(|d| d.rule.map(Rule::name) == name);

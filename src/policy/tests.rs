@@ -32,7 +32,11 @@ fn said(decision: &Decision) -> String {
 }
 
 fn objections(policy: &Policy, line: &str) -> String {
-    let all: Vec<_> = policy.judge_call(&shell(line)).iter().map(said).collect();
+    let all: Vec<_> = policy
+        .judge_call(&shell(line), None)
+        .iter()
+        .map(said)
+        .collect();
     all.join(", ")
 }
 
@@ -71,7 +75,9 @@ fn the_last_match_decides_and_quick_decides_at_once() {
         ] {
             assert_eq!(objections(&policy, line), wanted, "{line}");
         }
-        let rule = policy.judge_call(&shell("python3 -c x"))[0].rule.unwrap();
+        let rule = policy.judge_call(&shell("python3 -c x"), None)[0]
+            .rule
+            .unwrap();
         assert_eq!(rule.line(), 3);
         assert_eq!(rule.because(), "an unsaved \"one-liner\"");
     }

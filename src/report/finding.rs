@@ -358,6 +358,9 @@ pub fn remarks(finding: &Finding) -> impl Iterator<Item = String> {
         .flatten()
 }
 
+/// Ends the help for unmarked text, except where an agent reads it.
+pub const OR_EXCUSE_IT: &str = "; if it is right as it stands, mark it with a fact-ignore comment";
+
 /// The ways to fix it, as one sentence.
 pub fn help(finding: &Finding) -> String {
     let first = match &finding.problem {

@@ -153,10 +153,7 @@ pub(super) fn help(finding: &Finding, stale: &Stale) -> String {
     let steps: Vec<_> = finding.commands().map(ToString::to_string).collect();
     match (&stale.kind, steps.join(" && ")) {
         (_, steps) if steps.is_empty() && stale.replacement.is_none() => {
-            format!(
-                "{}; if it is right as it stands, mark it with a fact-ignore comment",
-                advice(stale)
-            )
+            advice(stale) + super::finding::OR_EXCUSE_IT
         }
         (_, steps) if steps.is_empty() => advice(stale),
         (Kind::FigureRepeated { .. }, steps) => format!("{}: {steps}", advice(stale)),

@@ -277,7 +277,12 @@ fn a_refused_call_is_left_out_and_a_failed_one_counts() {
             "The user doesn't want to proceed with this tool use.",
             "1/2",
         ),
-        ("Exit code 1", "2/2"),
+        (
+            "[Tool call skipped: the turn paused before this call ran.",
+            "1/2",
+        ),
+        ("Permission for this action has been denied.", "1/2"),
+        ("Exit code 1\nPermission to a/b denied to you", "2/2"),
     ] {
         let repo = measured(TESTS, &[]);
         let block = json!({"type": "tool_result", "tool_use_id": "2026-07-203", "is_error": true, "content": result});

@@ -1,12 +1,11 @@
-//! Each agent's hooks, on payloads written from that agent's own reference, and a session's start and stop.
+//! Each agent's hooks, on payloads written from that agent's own reference, and their settings.
 
 use serde_json::{Value, json};
 
 use crate::policy::{STARTER, governed};
 use crate::support::{Repo, config, span};
-use crate::team::team;
 
-fn send(repo: &Repo, common: &Value, own: Value) -> Value {
+pub fn send(repo: &Repo, common: &Value, own: Value) -> Value {
     let mut payload = common.clone();
     payload
         .as_object_mut()
@@ -37,9 +36,9 @@ fn project() -> Repo {
     repo
 }
 
-const RETIRE: &str = "git fact retire rate -m x";
+pub const RETIRE: &str = "git fact retire rate -m x";
 const PATCH: &str = "*** Begin Patch\n*** Update File: config.json\n@@\n-  \"rate\": 0.04,\n+  \"rate\": 0.01,\n*** End Patch";
-const CONTEXT: &str = "/hookSpecificOutput/additionalContext";
+pub const CONTEXT: &str = "/hookSpecificOutput/additionalContext";
 const DECISION: &str = "/hookSpecificOutput/permissionDecision";
 
 #[test]
@@ -257,10 +256,7 @@ fn init_installs_for_the_agents_in_use_and_no_hook_fails_without_the_program() {
     repo.fact("init --remove --agent codex")
         .ok()
         .never_says("pre-push");
-    assert!(
-        repo.path.join(".git/hooks/pre-push").exists()
-            && !repo.path.join(".codex/hooks.json").exists()
-    );
+    assert!(repo.path.join(".git/hooks/pre-push").exists() && !repo.path.join(".codex").exists());
     repo.fact("init --remove").ok();
     assert_eq!(repo.read(".claude/settings.json"), "{}");
     assert_eq!(repo.git(&["status", "--porcelain"]), "?? .claude/");
@@ -279,6 +275,22 @@ fn doctor_does_not_vouch_for_settings_that_the_agent_ignores() {
             r#"{"hooks":{"PreToolUse":[{"matcher":"Edit","hooks":[{"command":"git-fact guard"}]}]}}"#,
             "only calls of Edit",
         ),
+        (
+            r#"{"hooks":{"Stop":[{"command":"git-fact guard"}]}}"#,
+            "not shaped",
+        ),
+        (
+            r#"{"hooks":{"Stop":[{"hooks":[{"type":"command","async":true,"command":"git-fact guard"}]}]}}"#,
+            "does not wait",
+        ),
+        (
+            r#"{"hooks":{"Stop":[{"hooks":[{"type":"command","command":"git-fact guard >log"}]}]}}"#,
+            "answer away",
+        ),
+        (
+            r#"{"hooks":{"SessionStart":[{"matcher":"resume","hooks":[{"type":"command","command":"git-fact guard"}]}]}}"#,
+            "only calls of resume",
+        ),
     ] {
         let repo = Repo::with(&[(".claude/settings.json", settings)]);
         repo.fact("init --agent").ok().says(cause);
@@ -286,181 +298,30 @@ fn doctor_does_not_vouch_for_settings_that_the_agent_ignores() {
     }
 }
 
-fn event(repo: &Repo, name: &str, fields: Value) -> String {
-    let reply = send(
-        repo,
-        &json!({"session_id": "s", "cwd": repo.path, "hook_event_name": name}),
-        fields,
-    );
-    let text = reply
-        .pointer(CONTEXT)
-        .or(reply.get("reason"))
-        .or(reply.get("systemMessage"));
-    text.map_or("", |text| text.as_str().unwrap()).to_owned()
-}
-
-fn start(repo: &Repo) -> String {
-    event(repo, "SessionStart", json!({"source": "startup"}))
-}
-
-fn stop(repo: &Repo) -> String {
-    event(repo, "Stop", json!({"stop_hook_active": false}))
-}
-
 #[test]
-fn the_start_names_stale_instructions_first_and_a_ledger_that_is_missing() {
-    let (origin, work) = team();
-    assert_eq!(start(&work), "");
-    work.commit(&[
-        ("A.md", &span("rate", "0.08")),
-        ("web/AGENTS.md", &span("rate", "0.09")),
-    ]);
-    let told = start(&work);
-    assert!(
-        told.starts_with("git fact: your instruction files")
-            && told.find("web/AGENTS.md") < told.find("A.md:1"),
-        "{told}"
-    );
-    let told = start(&origin.cloned("clone", &[]));
-    assert!(
-        told.contains("git fact sync") && !told.contains("FACT-009"),
-        "{told}"
-    );
-}
-
-#[test]
-fn the_stop_holds_once_for_the_agents_own_changes_alone() {
-    let repo = Repo::priced();
-    repo.commit(&[("old.md", &span("rate", "0.07"))]);
-    repo.write("draft.md", span("rate", "0.08"));
-    start(&repo);
-    repo.commit(&[("fine.md", &span("rate", "0.04"))]);
-    assert_eq!(stop(&repo), "");
-
-    repo.commit(&[("new.md", &span("rate", "0.09"))]);
-    event(&repo, "SessionStart", json!({"source": "compact"}));
-    assert_eq!(event(&repo, "Stop", json!({"stop_hook_active": true})), "");
-    let told = stop(&repo);
-    assert!(
-        told.contains("new.md:1") && !told.contains("old.md") && !told.contains("draft.md"),
-        "{told}"
-    );
-
-    repo.remove("config.json");
-    assert_eq!(stop(&repo), "", "twice in a row");
-    let told = stop(&repo);
-    assert!(
-        told.contains("FACT-001") && !told.contains("retire") && !told.contains("new.md:1: "),
-        "{told}"
-    );
-    assert_eq!(stop(&repo) + &stop(&repo), "");
-}
-
-#[test]
-fn what_the_agent_pulls_or_switches_to_is_not_its_work_and_what_it_pushes_is() {
-    let (origin, work) = team();
-    let other = origin.synced("other", &[]);
-    work.branch("old");
-    work.commit(&[("old.md", &span("rate", "0.07"))]);
-    work.switch("main");
-    start(&work);
-    work.switch("old");
-    assert_eq!(stop(&work), "");
-    work.switch("main");
-    other.commit(&[("theirs.md", &span("rate", "0.08"))]);
-    other.push("").ok();
-    work.git(&["pull", "-q"]);
-    work.commit(&[("mine.md", &span("rate", "0.09"))]);
-    work.push("").ok();
-    let told = stop(&work);
-    assert!(
-        told.contains("mine.md") && !told.contains("theirs.md"),
-        "{told}"
-    );
-}
-
-#[test]
-fn the_stop_covers_a_worktree_that_the_agent_went_to() {
-    let repo = Repo::priced();
-    start(&repo);
-    repo.git(&["worktree", "add", "-q", "../linked"]);
-    let edit = json!({"tool_name": "Edit", "tool_input": {"file_path": "../linked/config.json", "old_string": "0.04", "new_string": "0.01"}});
-    assert!(event(&repo, "PreToolUse", edit).contains("quoted in README.md"));
-    repo.write("../linked/config.json", config("0.01", "a"));
-    assert!(stop(&repo).contains("linked, config.json:2: FACT-002"));
-}
-
-#[test]
-fn a_repository_that_git_refuses_stops_no_agent() {
-    let repo = governed(Repo::priced(), STARTER).with_env("GIT_TEST_ASSUME_DIFFERENT_OWNER", "1");
-    for told in [crate::guard::shell(&repo, "ls"), start(&repo), stop(&repo)] {
-        assert!(told.contains("could not check this repository"), "{told}");
-    }
-    assert!(crate::guard::shell(&repo, RETIRE).starts_with("ask:"));
-}
-
-#[test]
-fn each_way_to_weaken_a_guard_is_left_to_the_user() {
-    let repo = Repo::priced();
-    repo.write(
-        "new.jsonl",
-        r#"{"id":"a","source":"config.json","key":"a"}"#,
-    );
-    repo.write(
-        "old.jsonl",
-        r#"{"id":"rate","source":"config.json","key":"a"}"#,
-    );
-    for line in [
-        "cd x && A='b c' git -C . fact retire rate -m 'git log says so'",
-        "/bin/git-fact redact rate -m x",
-        "git fact cite rate README.md --confirm",
-        "git fact cite --remove rate README.md",
-        "git fact edit rate --ttl=100y",
-        "git fact edit rate -k a",
-        "git fact import old.jsonl",
-        "cp old.jsonl new.jsonl; git fact import new.jsonl",
-        "git fact restore rate --everywhere -m x",
-        "git fact policy edit",
-        "git fact init --remove",
-        "git push origin main --no-verify",
-        "git -c core.hooksPath=/dev/null push",
+fn each_agent_reads_its_settings_by_its_own_rules() {
+    let (gemini, bom) = (".gemini/settings.json", "\u{feff}{\r\n  \"a\": 1\r\n}\r\n");
+    let off = r#"{"hooksConfig":{"disabled":["command -v git-fact >/dev/null || exit 0; git fact guard"]}}"#;
+    for (file, settings, said) in [
+        (".claude/settings.json", bom, "runs the guard"),
+        (".codex/hooks.json", bom, "byte order mark"),
+        (gemini, bom, "byte order mark"),
+        (gemini, "// mine\n{}", "runs the guard"),
+        (gemini, r#"{"a": 1,}"#, "not strict JSON"),
+        (gemini, off, "hooksConfig.disabled"),
+        (".cursor/hooks.json", r#"{"a": 1}"#, "no version"),
+        (
+            ".github/copilot/settings.json",
+            r#"{"disableAllHooks": true}"#,
+            "runs no hook",
+        ),
     ] {
-        assert!(
-            crate::guard::shell(&repo, line).starts_with("ask:"),
-            "{line}"
-        );
+        let repo = Repo::with(&[(file, settings)]);
+        repo.fact("init --agent").ok();
+        repo.fact("doctor").says(said);
     }
-    for line in [
-        "git fact refresh",
-        "git fact import new.jsonl",
-        "git fact edit rate --method 'read it'",
-        "git fact retire --help",
-        "git fact policy show",
-        "git commit -m 'git fact retire rate'",
-        "grep -r 'git fact retire ' .",
-    ] {
-        assert_eq!(crate::guard::shell(&repo, line), "", "{line}");
-    }
-    let error = repo.fact_with_input("policy set -", "ask finding name a because \"b\"");
-    error.exits(2).says("ask call");
-}
-
-#[test]
-fn text_that_nobody_bound_counts_at_the_stop_and_in_instructions_at_the_start() {
-    let scripts = "Run `./scripts/lint.sh`.\n\nThen `./scripts/test.sh`.\n";
-    let repo = Repo::with(&[
-        ("scripts/lint.sh", "lint\n"),
-        ("scripts/test.sh", "test\n"),
-        ("AGENTS.md", scripts),
-    ]);
-    repo.remove("scripts/lint.sh");
-    repo.commit(&[]);
-    assert!(start(&repo).contains("AGENTS.md:1: FACT-016"));
-    repo.git(&["mv", "scripts/test.sh", "scripts/check.sh"]);
-    repo.git(&["commit", "-q", "--amend", "-m", "Rename"]);
-    let told = stop(&repo);
-    assert!(
-        told.contains("AGENTS.md:3: FACT-016") && !told.contains("AGENTS.md:1"),
-        "{told}"
-    );
+    let repo = Repo::with(&[(".claude/settings.json", r#"{"hooks":{},"hooks":{}}"#)]);
+    repo.fact("init --agent").ok();
+    let last: Value = serde_json::from_str(&repo.read(".claude/settings.json")).unwrap();
+    assert!(last["hooks"]["Stop"].is_array());
 }

@@ -14,7 +14,7 @@ fn send(repo: &Repo, tool: &str, input: Value) -> Ran {
 }
 
 /// "deny: REASON", "ask: REASON", "warn: CONTEXT" or "", having checked the answer's exact shape.
-fn answer(repo: &Repo, tool: &str, input: Value) -> String {
+pub fn answer(repo: &Repo, tool: &str, input: Value) -> String {
     let ran = send(repo, tool, input).ok();
     if ran.text().is_empty() {
         return String::new();
@@ -208,11 +208,14 @@ fn reading_a_document_that_cites_a_stale_fact_warns() {
 #[test]
 fn so_does_reading_one_that_cites_it_without_a_marker() {
     let repo = Repo::priced();
-    repo.commit(&[("plain.md", "It costs 0.04 a minute.\n")]);
-    repo.fact("cite rate plain.md --no-marker").ok();
-    assert_eq!(file(&repo, "Read", "plain.md"), "");
+    for path in ["plain.md", "plain.py"] {
+        repo.commit(&[(path, "TEXT = 'It costs 0.04 a minute.'\n")]);
+        repo.fact(&format!("cite rate {path} --no-marker")).ok();
+        assert_eq!(file(&repo, "Read", path), "");
+    }
     repo.write("config.json", config("0.01", "a"));
     has(&file(&repo, "Read", "plain.md"), &["warn:", "FACT-002"]);
+    has(&file(&repo, "Read", "plain.py"), &["warn:", "FACT-002"]);
 }
 
 #[test]

@@ -4,8 +4,8 @@ use std::path::PathBuf;
 
 use serde_json::{Value, json};
 
-use super::{Agent, Layout, OffSwitch, Payload, gate, hook};
-use crate::agent::protocol::{Answer, Effect, Event};
+use super::{Agent, Layout, Payload, gate, hook};
+use crate::agent::protocol::{Answer, Effect, Event, Moment};
 
 pub static CLAUDE: Agent = Agent {
     name: "claude",
@@ -15,11 +15,9 @@ pub static CLAUDE: Agent = Agent {
     empty_file: "{}\n",
     layout: Layout::Groups,
     takes_comments: false,
-    off_switch: Some(OffSwitch {
-        file: None,
-        key: "disableAllHooks",
-        off: "true",
-    }),
+    takes_bom: true,
+    overrides: &[".claude/settings.local.json"],
+    off_switch: Some(("disableAllHooks", "true")),
     hooks: &[hook("SessionStart"), gate("PreToolUse"), hook("Stop")],
     sent: |_| true,
     event,
@@ -37,10 +35,7 @@ pub(super) fn event(payload: &Payload) -> Event {
     match payload.event_name().as_str() {
         "SessionStart" => payload.start(),
         "Stop" => payload.stop(),
-        "PreToolUse" | "" => Event::BeforeCall {
-            uses: payload.uses("tool_name", "tool_input"),
-            takes_warnings: true,
-        },
+        "PreToolUse" | "" => Moment::Before.of(payload.uses("tool_name", "tool_input")),
         _ => Event::Other,
     }
 }

@@ -2,7 +2,7 @@
 //!
 //! It speaks as Claude Code does, but takes `ask` for a failed hook and runs the call.
 
-use super::{Agent, Layout, OffSwitch, claude, gate, hook};
+use super::{Agent, Layout, claude, gate, hook};
 
 pub static CODEX: Agent = Agent {
     name: "codex",
@@ -12,11 +12,9 @@ pub static CODEX: Agent = Agent {
     empty_file: "{}\n",
     layout: Layout::Groups,
     takes_comments: false,
-    off_switch: Some(OffSwitch {
-        file: Some(".codex/config.toml"),
-        key: "features.hooks",
-        off: "false",
-    }),
+    takes_bom: false,
+    overrides: &[".codex/config.toml"],
+    off_switch: Some(("features.hooks", "false")),
     hooks: &[hook("SessionStart"), gate("PreToolUse"), hook("Stop")],
     // A session's start has no turn, and is answered as Claude Code's is.
     sent: |payload| payload.has("turn_id"),

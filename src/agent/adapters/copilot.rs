@@ -5,8 +5,8 @@
 
 use serde_json::{Value, json};
 
-use super::{Agent, Layout, OffSwitch, Payload, claude, gate, hook};
-use crate::agent::protocol::{Answer, Effect, Event};
+use super::{Agent, Layout, Payload, claude, gate, hook};
+use crate::agent::protocol::{Answer, Effect, Event, Moment};
 
 pub static COPILOT: Agent = Agent {
     name: "copilot",
@@ -21,11 +21,12 @@ pub static COPILOT: Agent = Agent {
     empty_file: "{\n  \"version\": 1\n}\n",
     layout: Layout::Shells,
     takes_comments: false,
-    off_switch: Some(OffSwitch {
-        file: None,
-        key: "disableAllHooks",
-        off: "true",
-    }),
+    takes_bom: true,
+    overrides: &[
+        ".github/copilot/settings.local.json",
+        ".github/copilot/settings.json",
+    ],
+    off_switch: Some(("disableAllHooks", "true")),
     hooks: &[
         hook("sessionStart"),
         gate("preToolUse"),
@@ -42,12 +43,9 @@ fn event(payload: &Payload) -> Event {
     if payload.has("hook_event_name") {
         claude::event(payload)
     } else if payload.has("toolResult") {
-        Event::AfterCall { uses }
+        Moment::After.of(uses)
     } else if payload.has("toolName") {
-        Event::BeforeCall {
-            uses,
-            takes_warnings: false,
-        }
+        Moment::BeforeWithoutWarnings.of(uses)
     } else if payload.has("stopReason") {
         payload.stop()
     } else if payload.has("source") {

@@ -3,8 +3,8 @@
 use serde_json::{Value, json};
 
 use super::{Agent, Layout, Payload, gate, hook};
-use crate::agent::protocol::{Answer, Effect, Event};
-use crate::agent::{install, tool};
+use crate::agent::protocol::{Answer, Effect, Event, Moment};
+use crate::agent::{setup, tool};
 
 /// The one of its hooks at which Cursor acts on `ask`.
 const BEFORE_SHELL: &str = "beforeShellExecution";
@@ -17,6 +17,8 @@ pub static CURSOR: Agent = Agent {
     empty_file: "{\n  \"version\": 1\n}\n",
     layout: Layout::Commands,
     takes_comments: true,
+    takes_bom: true,
+    overrides: &[],
     off_switch: None,
     hooks: &[
         hook("sessionStart"),
@@ -31,10 +33,7 @@ pub static CURSOR: Agent = Agent {
 };
 
 fn event(payload: &Payload) -> Event {
-    let before = |uses| Event::BeforeCall {
-        uses,
-        takes_warnings: false,
-    };
+    let before = |uses| Moment::BeforeWithoutWarnings.of(uses);
     // A hook that comes from Claude Code's settings may keep the name that it has there.
     match payload.event_name().as_str() {
         "sessionStart" | "SessionStart" => payload.start(),
@@ -43,9 +42,7 @@ fn event(payload: &Payload) -> Event {
         BEFORE_SHELL => before(Vec::from_iter(
             payload.text("command").map(tool::ToolUse::shell),
         )),
-        "postToolUse" => Event::AfterCall {
-            uses: payload.uses("tool_name", "tool_input"),
-        },
+        "postToolUse" => Moment::After.of(payload.uses("tool_name", "tool_input")),
         // A turn that the user stopped must stay stopped.
         "stop" | "Stop" if payload.text("status").is_none_or(|it| it == "completed") => {
             Event::Stop {
@@ -59,7 +56,7 @@ fn event(payload: &Payload) -> Event {
 fn is_left_to_the_shell_hook(payload: &Payload) -> bool {
     payload.text("tool_name").as_deref() == Some("Shell")
         && (payload.workspace_root())
-            .is_some_and(|root| install::runs_guard(&root, &CURSOR, BEFORE_SHELL))
+            .is_some_and(|root| setup::guarded_events(&root, &CURSOR, None).contains(&BEFORE_SHELL))
 }
 
 fn reply(payload: &Payload, mut answer: Answer) -> Option<Value> {

@@ -2,8 +2,8 @@
 
 use serde_json::{Value, json};
 
-use super::{Agent, Layout, OffSwitch, Payload, claude, gate, hook};
-use crate::agent::protocol::{Answer, Effect, Event};
+use super::{Agent, Layout, Payload, claude, gate, hook};
+use crate::agent::protocol::{Answer, Effect, Event, Moment};
 
 pub static GEMINI: Agent = Agent {
     name: "gemini",
@@ -13,11 +13,9 @@ pub static GEMINI: Agent = Agent {
     empty_file: "{}\n",
     layout: Layout::Groups,
     takes_comments: true,
-    off_switch: Some(OffSwitch {
-        file: None,
-        key: "hooksConfig.enabled",
-        off: "false",
-    }),
+    takes_bom: false,
+    overrides: &[],
+    off_switch: Some(("hooksConfig.enabled", "false")),
     hooks: &[
         hook("SessionStart"),
         gate("BeforeTool"),
@@ -41,11 +39,8 @@ fn sent(payload: &Payload) -> bool {
 fn event(payload: &Payload) -> Event {
     let uses = payload.uses("tool_name", "tool_input");
     match payload.event_name().as_str() {
-        "BeforeTool" => Event::BeforeCall {
-            uses,
-            takes_warnings: false,
-        },
-        "AfterTool" => Event::AfterCall { uses },
+        "BeforeTool" => Moment::BeforeWithoutWarnings.of(uses),
+        "AfterTool" => Moment::After.of(uses),
         "AfterAgent" => payload.stop(),
         _ => payload.start(),
     }
@@ -55,7 +50,7 @@ fn reply(payload: &Payload, answer: Answer) -> Option<Value> {
     let text = &answer.text;
     match answer.effect {
         Effect::Deny | Effect::SendBack => Some(json!({ "decision": "deny", "reason": text })),
-        // Its scheduler takes `ask`, which its reference does not list, and shows `systemMessage`.
+        // Its reference does not list `ask`, but its scheduler prompts on it and shows `systemMessage`.
         Effect::Ask => Some(json!({ "decision": "ask", "reason": text, "systemMessage": text })),
         Effect::Inform | Effect::TellUser => claude::reply(payload, answer),
     }

@@ -37,23 +37,18 @@ pub struct Agent {
     /// What the hooks are added to where there is no file yet.
     pub(super) empty_file: &'static str,
     pub(super) layout: Layout,
-    /// Whether it reads its file in spite of comments.
+    /// Whether it reads its file in spite of comments, and in spite of a byte order mark.
     pub(super) takes_comments: bool,
-    pub(super) off_switch: Option<OffSwitch>,
+    pub(super) takes_bom: bool,
+    /// The project's other settings, each of which overrides those after it, and `file`.
+    pub(super) overrides: &'static [&'static str],
+    /// The key and the value that turn every hook off.
+    pub(super) off_switch: Option<(&'static str, &'static str)>,
     pub(super) hooks: &'static [AgentHook],
     sent: fn(&Payload) -> bool,
     event: fn(&Payload) -> Event,
     /// `None` for what this agent has no way to be told.
     reply: fn(&Payload, Answer) -> Option<Value>,
-}
-
-/// A setting that turns every hook off.
-#[derive(Debug, Clone, Copy)]
-pub(super) struct OffSwitch {
-    /// Where it is, if not in the file of hooks.
-    pub file: Option<&'static str>,
-    pub key: &'static str,
-    pub off: &'static str,
 }
 
 /// How an event's list holds a command.

@@ -3,8 +3,8 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use super::{Coverage, transcript};
 use crate::agent::adapters::claude_folder;
-use crate::agent::transcript::{self, Coverage};
 
 /// Claude Code cuts a project's folder name here and appends a hash.
 const NAME_LIMIT: usize = 200;

@@ -1,30 +1,33 @@
 //! How often each `expect` of the policy held in agents' transcripts.
 
 mod count;
+mod coverage;
 mod folders;
 mod rate;
 mod report;
 mod step;
+mod transcript;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::hash::BuildHasher;
 use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicUsize, Ordering};
 
 pub use count::Choices;
+pub use coverage::Coverage;
 pub use folders::default_folders;
 pub use rate::{MINIMUM_SAMPLE, Rate};
 pub use report::{ActionCount, AdherenceReport, Habit, HabitStatus, Sensitivity};
 
 use foldhash::{HashMap, HashSet};
+use rayon::prelude::*;
 
-use super::transcript::{self, Coverage, PastCall};
 use crate::Result;
 use crate::error::Context;
 use crate::policy::{Ruleset, Tag};
 use crate::text::visible;
 use count::{Counter, Tally};
 use step::Steps;
+use transcript::PastCall;
 
 /// Each holds a line in memory, so their number bounds the total.
 const MOST_READERS: usize = 4;
@@ -86,66 +89,51 @@ pub fn measure(
         )
     });
 
+    let cores = std::thread::available_parallelism().map_or(1, usize::from);
+    let readers = rayon::ThreadPoolBuilder::new().num_threads(cores.min(MOST_READERS));
+    let readers = readers.build().context(|| "cannot start threads")?;
+    for part in readers.install(|| read_all(&files, rules, &options)) {
+        totals.absorb(part);
+    }
+    Ok(report::build(rules, &options, totals, blocks))
+}
+
+/// The totals of each transcript, or of each family of those that share calls.
+fn read_all(files: &[PathBuf], rules: &Ruleset, options: &AdherenceOptions) -> Vec<Totals> {
     // A copy starts with a call of its original. Holding only each file's first id keeps memory small.
+    let first_ids: Vec<_> = (files.par_iter().map(|it| transcript::first_id(it))).collect();
     let mut starts: HashMap<u64, Vec<usize>> = HashMap::default();
-    for (at, id) in in_parallel(&files, |file| transcript::first_id(file))
-        .into_iter()
-        .enumerate()
-    {
-        id.into_iter()
-            .for_each(|id| starts.entry(id).or_default().push(at));
+    for (at, id) in first_ids.into_iter().enumerate() {
+        if let Some(id) = id {
+            starts.entry(id).or_default().push(at);
+        }
     }
     let stage = crate::progress::Stage::new("reading transcripts", files.len());
-    let apart = in_parallel(&files, |file| {
+    let read_apart = |file: &PathBuf| {
         stage.tick();
         let mut copies: Vec<usize> = Vec::new();
-        let totals = read(file, rules, &options, |past| {
+        let totals = read(file, rules, options, |past| {
             copies.extend(past.id.and_then(|id| starts.get(&id)).into_iter().flatten());
             true
         });
         (totals, copies)
-    });
-    let (mut apart, copies): (Vec<_>, Vec<_>) = apart.into_iter().unzip();
-    let (alone, related): (Vec<_>, Vec<_>) =
-        families(&copies).into_iter().partition(|it| it.len() == 1);
-    alone
-        .iter()
-        .for_each(|only| totals.absorb(std::mem::take(&mut apart[only[0]])));
-    let together = in_parallel(&related, |family| {
+    };
+    let read_together = |family: Vec<usize>| {
         let (mut totals, mut seen) = (Totals::default(), HashSet::default());
         let hasher = foldhash::quality::FixedState::default();
-        for file in family.iter().map(|at| &files[*at]) {
-            totals.absorb(read(file, rules, &options, |past| {
-                past.id
-                    .is_none_or(|id| seen.insert(hasher.hash_one((id, &past.call))))
+        for at in family {
+            totals.absorb(read(&files[at], rules, options, |past| {
+                (past.id).is_none_or(|id| seen.insert(hasher.hash_one((id, &past.call))))
             }));
         }
         totals
-    });
-    together
-        .into_iter()
-        .for_each(|family| totals.absorb(family));
-    Ok(report::build(rules, &options, totals, blocks))
-}
-
-/// `work` on each item, in order.
-fn in_parallel<T: Sync, R: Send>(items: &[T], work: impl Fn(&T) -> R + Sync) -> Vec<R> {
-    let next = AtomicUsize::new(0);
-    let reader = || {
-        let places = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
-        Vec::from_iter(places.map_while(|at| Some((at, work(items.get(at)?)))))
     };
-    let cores = std::thread::available_parallelism().map_or(1, usize::from);
-    let mut results: Vec<_> = std::thread::scope(|scope| {
-        let count = cores.min(MOST_READERS).min(items.len());
-        let readers: Vec<_> = (0..count).map(|_| scope.spawn(reader)).collect();
-        let joined = readers.into_iter().map(|reader| reader.join());
-        joined
-            .flat_map(|it| it.unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
-            .collect()
-    });
-    results.sort_by_key(|(at, _)| *at);
-    results.into_iter().map(|(_, result)| result).collect()
+    let (mut apart, copies): (Vec<_>, Vec<_>) = files.par_iter().map(read_apart).unzip();
+    let (alone, related): (Vec<_>, Vec<_>) =
+        families(&copies).into_iter().partition(|it| it.len() == 1);
+    let mut all: Vec<_> = related.into_par_iter().map(read_together).collect();
+    all.extend(alone.iter().map(|it| std::mem::take(&mut apart[it[0]])));
+    all
 }
 
 /// The places of the files that share calls, given the copies of each file.

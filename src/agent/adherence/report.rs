@@ -7,10 +7,10 @@ use std::collections::BTreeMap;
 use jiff::civil::Date;
 use serde::Serialize;
 
+use super::Coverage;
 use super::count::{TRANSCRIPT_MINIMUMS, Tally, horizon};
 use super::rate::{Rate, rounded};
 use super::{AdherenceOptions, Choices, Totals, Views};
-use crate::agent::transcript::Coverage;
 use crate::policy::{Expectation, Order, Ruleset};
 use crate::record::Observation;
 

@@ -18,5 +18,5 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
     policy.judge_call(&Call {
         tool: "Bash".into(),
         input: Input::Shell("a b".into()),
-    });
+    }, None);
 });

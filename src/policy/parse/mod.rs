@@ -1,13 +1,13 @@
 //! The grammar, and the checks that keep a rule from being silently dead or unexplained.
 
+mod expectation;
+
 use compact_str::CompactString;
 use foldhash::HashMap;
 
 use super::lexer::{Lexer, Token};
 use super::pattern::{Pattern, Syntax};
-use super::rule::{
-    Action, Condition, Expectation, Kind, Names, Order, Rule, Ruleset, Tag, TagDefinition, Test,
-};
+use super::rule::{Action, Condition, Kind, Names, Rule, Ruleset, Tag, TagDefinition, Test};
 use crate::text::{brief, nearest};
 use crate::{Error, Result};
 
@@ -32,7 +32,6 @@ const CLAUSES: &[&str] = &[
     "instead", "quick",
 ];
 const CONDITIONS: &[&str] = CLAUSES.split_at(7).0;
-const EXPECT_CLAUSES: &[&str] = &["within", "since", "name", "because", "min", "caveat", "in"];
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Patterns {
@@ -65,6 +64,9 @@ pub(super) fn ruleset(file: &str, text: &str, patterns: Patterns) -> Result<Rule
     };
     for name in FINDING_TAGS {
         parser.define_tag(name, &[Kind::Finding]);
+    }
+    for name in super::CallTag::NAMES {
+        parser.define_tag(name, &[Kind::Call]);
     }
     parser.statements()?;
     (parser.lexer, parser.built_in, parser.patterns) = (Lexer::new(file, text), false, patterns);
@@ -184,57 +186,6 @@ impl<'a> Parser<'a> {
         Ok(Condition { negated, test })
     }
 
-    fn expectation(&mut self) -> Result<()> {
-        let response = self.expected_tag()?;
-        let order = match self.keyword("`after` or `before`", &["after", "before"])? {
-            "after" => Order::After,
-            _ => Order::Before,
-        };
-        let trigger = self.expected_tag()?;
-        let (mut within, mut since, mut min, mut scope) = (None, None, None, None);
-        let (mut name, mut because, mut caveat) = (None, None, None);
-        while let Some(token) = self.lexer.token()? {
-            match self.lexer.keyword(&token, EXPECT_CLAUSES)? {
-                "within" => self.once(&token, &mut within, |parser| {
-                    let steps = |text: &str| text.parse().ok().filter(|steps| *steps >= 1);
-                    parser.value("a number of steps, at least 1", steps)
-                }),
-                "since" => self.once(&token, &mut since, |parser| {
-                    parser.value("a date such as 2026-07-01", |text| text.parse().ok())
-                }),
-                "min" => self.once(&token, &mut min, |parser| {
-                    parser.value("a percentage from 0% to 100%", |text| {
-                        let share: f64 = text.strip_suffix('%')?.parse().ok()?;
-                        (0.0..=100.0).contains(&share).then_some(share)
-                    })
-                }),
-                "in" => self.once(&token, &mut scope, |parser| parser.pattern(Syntax::Path)),
-                "name" => self.once(&token, &mut name, Self::name),
-                "because" => self.once(&token, &mut because, Self::sentence),
-                _ => self.once(&token, &mut caveat, Self::sentence),
-            }?;
-        }
-        let (name, because) = self.explained(name, because)?;
-        let expectation = Expectation {
-            name: name.into(),
-            because,
-            response,
-            order,
-            trigger,
-            within: self.require(within, "within N", "the window is counted in steps")?,
-            since: self.require(
-                since,
-                "since DATE",
-                "work older than a rule cannot break it",
-            )?,
-            min,
-            caveat,
-            scope,
-        };
-        self.set.expectations.push(expectation);
-        Ok(())
-    }
-
     fn keyword(&mut self, wanted: &str, words: &[&'static str]) -> Result<&'static str> {
         let token = self.lexer.operand(wanted)?;
         self.lexer.keyword(&token, words)
@@ -328,13 +279,6 @@ impl<'a> Parser<'a> {
         });
         self.set.tags[tag.0].given_to.extend(kinds);
         tag
-    }
-
-    fn expected_tag(&mut self) -> Result<Tag> {
-        let token = self.identifier("a tag")?;
-        let tag = self.define_tag(&token.text, &[]);
-        self.expected_tags.push(token);
-        Ok(tag)
     }
 
     /// A tag that some rule so far gives to one of `kinds`.

@@ -2,57 +2,48 @@
 //!
 //! Transcripts hold secrets, so no error leaves this module: what cannot be read is only counted.
 
+mod lines;
+
 use std::borrow::Cow;
 use std::collections::VecDeque;
-use std::fs::{self, File};
 use std::hash::BuildHasher;
-use std::io::{self, BufRead, BufReader, Read};
 use std::path::{Path, PathBuf};
+use std::{fs, io};
 
-use encoding_rs::{Encoding, UTF_8};
 use foldhash::HashSet;
 use jiff::civil::Date;
 use jiff::tz::Offset;
 use memchr::memmem::Finder;
+use serde::Deserialize;
 use serde::de::{Deserializer, SeqAccess, Visitor};
-use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
-use super::tool::{self, Arguments};
+use super::Coverage;
+use crate::agent::tool::{self, Arguments};
 use crate::policy::Call;
-use crate::text::Text;
+use lines::each_line;
 
-const LINE_LIMIT: usize = 16 << 20;
 /// A repeated block is recognised for at least this many calls.
 const REMEMBERED_IDS: usize = 200_000;
 /// Calls wait for their results, of which one may be a refusal, until this many more were made.
 const MOST_WAITING: usize = 64;
 
 /// Words near the start of the result that Claude Code records for a call that did not run.
-const REFUSALS: [&str; 9] = [
+const REFUSALS: [&str; 13] = [
     "The user doesn't want to",
-    "Permission to use",
+    "Permission to ",
     "Permission for this",
+    "has been denied",
     "requested permissions to",
     "requires approval",
+    "require approval",
+    "an approval request expired",
+    "[Tool call skipped",
     "PreToolUse",
     "denied this tool",
     "by git fact rule",
     "Blocked by hook",
 ];
-
-/// How much was read, and how much could not be.
-#[derive(Debug, Default, Clone, Copy, PartialEq, Eq, Serialize)]
-pub struct Coverage {
-    pub files: u64,
-    pub calls: u64,
-    /// Calls that the user, a permission rule or a hook refused. They are not among `calls`.
-    pub refused_calls: u64,
-    /// The days of the first and the last call.
-    pub period: Option<[Date; 2]>,
-    pub unreadable_files: u64,
-    pub unreadable_lines: u64,
-}
 
 #[derive(Deserialize)]
 struct TranscriptLine<'a> {
@@ -107,28 +98,27 @@ pub(super) struct PastCall {
     pub id: Option<u64>,
 }
 
-/// Where the session in `file` was started, if one of its first lines says.
+/// Where the session in `file` was started, if it says.
 pub(super) fn working_folder(file: &Path) -> Option<PathBuf> {
-    let lines = BufReader::new(File::open(file).ok()?.take(LINE_LIMIT as u64)).lines();
-    let mut lines = lines.map_while(Result::ok).take(20);
-    lines.find_map(|line| serde_json::from_str::<TranscriptLine>(&line).ok()?.cwd)
+    first_in(file, |line| line.cwd)
 }
 
 /// The id of the first call in `file`, hashed as in [`PastCall`].
 pub(super) fn first_id(file: &Path) -> Option<u64> {
+    let call = first_in(file, |line| {
+        let mut blocks = line.message?.content.into_iter();
+        Some(hashed(&blocks.find(|it| it.kind == "tool_use")?.id))
+    });
+    call.flatten()
+}
+
+fn first_in<T>(file: &Path, pick: impl Fn(TranscriptLine) -> Option<T>) -> Option<T> {
     let mut first = None;
     let _ = each_line(file, |line| {
-        let line = line.and_then(|line| serde_json::from_slice::<TranscriptLine>(line).ok());
-        let mut blocks = line
-            .iter()
-            .flat_map(|line| &line.message)
-            .flat_map(|it| &it.content);
-        first = blocks
-            .find(|block| block.kind == "tool_use")
-            .map(|block| hashed(&block.id));
+        first = line.and_then(|line| pick(serde_json::from_slice(line).ok()?));
         first.is_none()
     });
-    first.flatten()
+    first
 }
 
 fn hashed(id: &str) -> Option<u64> {
@@ -228,85 +218,8 @@ pub(super) fn read(
     seen
 }
 
-impl Coverage {
-    pub(super) fn count_call(&mut self, day: Date) {
-        self.calls += 1;
-        self.widen([day, day]);
-    }
-
-    fn widen(&mut self, [from, to]: [Date; 2]) {
-        let [first, last] = self.period.unwrap_or([from, to]);
-        self.period = Some([first.min(from), last.max(to)]);
-    }
-}
-
-impl std::ops::AddAssign for Coverage {
-    fn add_assign(&mut self, other: Self) {
-        self.files += other.files;
-        self.calls += other.calls;
-        self.refused_calls += other.refused_calls;
-        other
-            .period
-            .into_iter()
-            .for_each(|period| self.widen(period));
-        self.unreadable_files += other.unreadable_files;
-        self.unreadable_lines += other.unreadable_lines;
-    }
-}
-
 fn looks_whole(line: &[u8]) -> bool {
     matches!(line, [b'{', inside @ .., b'}'] if matches!(inside.trim_ascii_start(), [] | [b'"', ..]))
-}
-
-/// A line past the limit is given as `None`. `visit` says whether to go on.
-fn each_line(file: &Path, visit: impl FnMut(Option<&[u8]>) -> bool) -> io::Result<()> {
-    // Opening a pipe would wait for ever.
-    if !file.is_file() {
-        return Err(io::ErrorKind::InvalidInput.into());
-    }
-    let mut reader = BufReader::with_capacity(256 << 10, File::open(file)?);
-    match Encoding::for_bom(reader.fill_buf()?) {
-        Some((encoding, length)) if encoding == UTF_8 => reader.consume(length),
-        // No agent writes UTF-16, but an editor may have saved a small file so.
-        Some(_) if reader.get_ref().metadata()?.len() <= LINE_LIMIT as u64 => {
-            let mut bytes = Vec::new();
-            reader.read_to_end(&mut bytes)?;
-            return split_lines(Text::decode(&bytes).text.as_bytes(), visit);
-        }
-        _ => {}
-    }
-    split_lines(reader, visit)
-}
-
-/// Lends lines out of the reader's buffer, copying only those that straddle two reads.
-fn split_lines(
-    mut reader: impl BufRead,
-    mut visit: impl FnMut(Option<&[u8]>) -> bool,
-) -> io::Result<()> {
-    let mut straddling = Vec::new();
-    loop {
-        let buffer = reader.fill_buf()?;
-        if buffer.is_empty() {
-            return Ok(());
-        }
-        let mut start = 0;
-        for end in memchr::memchr_iter(b'\n', buffer) {
-            if !visit(Some(&buffer[start..end])) {
-                return Ok(());
-            }
-            start = end + 1;
-        }
-        reader.consume(start);
-        straddling.clear();
-        let mut limited = reader.by_ref().take(LINE_LIMIT as u64);
-        let fits = limited.read_until(b'\n', &mut straddling)? < LINE_LIMIT;
-        if !visit(fits.then_some(&straddling)) {
-            return Ok(());
-        }
-        if !fits && !straddling.ends_with(b"\n") {
-            reader.skip_until(b'\n')?;
-        }
-    }
 }
 
 /// Hashes of ids, in two generations so that memory does not grow with the file.
@@ -388,7 +301,7 @@ mod tests {
             line("undated", ""),
             line("cut", LATE)[..120].to_owned(),
             "not json".to_owned(),
-            padded("past the limit", LINE_LIMIT),
+            padded("past the limit", lines::LINE_LIMIT),
             padded("past the buffer", 300 << 10),
             line("subagent", &format!(r#"{LATE}"isSidechain":true,"#)),
             r#"{"message":{"content":"hello"},"about":"tool_use"}"#.to_owned(),
