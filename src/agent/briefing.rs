@@ -73,7 +73,9 @@ fn stale_instructions(workspace: &Workspace) -> Result<Vec<Finding>> {
         return Ok(Vec::new());
     }
     verify::checking(workspace, &Request::new(Revision::Worktree), |verifier| {
-        let cited = verify::cited(verifier, &Vec::from_iter(verifier.view.ledger.facts()))?;
+        let ledger = verifier.view.ledger;
+        let readers = ledger.called(stale.iter().flat_map(|it| ledger.reading(&it.path)));
+        let cited = verify::cited(verifier, &readers)?;
         stale.retain(|it| !cited.covers(&it.path, &it.span));
         let finding = |it| verify::unbound_finding(verifier.view, it);
         Ok(stale.into_iter().map(finding).collect())

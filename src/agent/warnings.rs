@@ -41,7 +41,8 @@ fn stale_document(repo: &Repo, path: &str) -> Result<Option<String>> {
     let workspace = Workspace::open(repo, Purpose::Advice)?;
     let ledger = &workspace.ledger;
     let cited = markers.iter().map(|marker| marker.name.to_string());
-    let anchored = ledger.facts().filter(|fact| fact.has_anchor_in(path));
+    let readers = ledger.called(ledger.reading(path));
+    let anchored = readers.iter().filter(|fact| fact.has_anchor_in(path));
     let cited = cited.chain(anchored.map(|fact| fact.name().to_owned()));
     let names: BTreeSet<_> = cited.filter(|name| ledger.fact(name).is_some()).collect();
     if names.is_empty() {
@@ -87,18 +88,13 @@ fn source_edited(repo: &Repo, path: &str, edit: Option<&FileEdit>) -> Result<Opt
     let workspace = Workspace::open(repo, Purpose::Advice)?;
     let ledger = &workspace.ledger;
     let rests_here = |it: &Attestation| it.rests_on().any(|source| source.covers(path));
-    if !ledger
-        .entries()
-        .filter_map(|entry| entry.attestation())
-        .any(rests_here)
-    {
+    let mut facts = ledger.called(ledger.reading(path));
+    facts.retain(|fact| fact.attestations().any(|it| rests_here(&it)));
+    if facts.is_empty() {
         return Ok(None);
     }
     let lines = verify::checking(&workspace, &Request::new(Revision::Worktree), |verifier| {
-        let facts = verifier.view.ledger.facts();
-        let facts: Vec<_> = facts
-            .filter(|fact| fact.attestations().any(|it| rests_here(&it)))
-            .collect();
+        let facts = (verifier.view.ledger).called(facts.iter().map(|fact| fact.name()));
         let applies = |fact: &&Checked| fact.status != Status::Elsewhere && rests_here(&fact.claim);
         let here = verifier.live(&facts)?.into_iter().filter(applies).collect();
         Ok(touched(verifier, here, path, edit)?
