@@ -13,14 +13,19 @@ use crate::{Error, Result};
 /// The first lines of runs of one length, by the start of their digest.
 type Runs = Vec<(u64, u32)>;
 
+/// Only a digest is known of lines that have moved, so each run of as many lines has to be hashed.
+/// This is how many bytes that may take, which decides how far they are looked for.
+const HASH_LIMIT: usize = 512 << 20;
+
 pub struct Lines<'a> {
     pub file: File<'a>,
     pub text: Cow<'a, str>,
     /// The offset in `text` of each LF that lost its CR.
     shortened: Vec<usize>,
     /// Where each line starts, and then where the last one ends.
-    starts: OnceLock<Vec<usize>>,
-    runs: Mutex<HashMap<u32, Runs>>,
+    starts: OnceLock<Vec<u32>>,
+    /// By their length, and the lines at which they may start.
+    runs: Mutex<HashMap<(u32, Range<u32>), Runs>>,
 }
 
 impl<'a> Lines<'a> {
@@ -78,7 +83,9 @@ impl<'a> Lines<'a> {
         };
         at(near).or_else(|| {
             let mut runs = self.runs.lock().unwrap_or_else(PoisonError::into_inner);
-            let runs = runs.entry(count).or_insert_with(|| self.index(count));
+            let within = self.reach(count, near);
+            let runs =
+                (runs.entry((count, within.clone()))).or_insert_with(|| self.index(count, within));
             let wanted = prefix(digest);
             let next = runs.partition_point(|run| *run < (wanted, near));
             let around = runs.iter().skip(next.saturating_sub(1)).take(2);
@@ -87,8 +94,21 @@ impl<'a> Lines<'a> {
         })
     }
 
-    fn index(&self, count: u32) -> Runs {
-        let mut runs: Runs = (1..)
+    /// The lines around `near` at which runs of `count` are looked for: in most files, all.
+    fn reach(&self, count: u32, near: u32) -> Range<u32> {
+        let starts = self.starts();
+        // In steps, so that facts which are close to each other share an index.
+        let step = (HASH_LIMIT / count.max(64) as usize / 4).max(1);
+        let at = starts[(near as usize).min(starts.len() - 1)] as usize / step * step;
+        let line = |at: usize| starts.partition_point(|start| (*start as usize) < at) as u32 + 1;
+        match self.text.len() <= 4 * step {
+            true => 1..u32::MAX,
+            false => line(at.saturating_sub(2 * step))..line(at + 3 * step),
+        }
+    }
+
+    fn index(&self, count: u32, within: Range<u32>) -> Runs {
+        let mut runs: Runs = within
             .map_while(|start| Some((self.run(start, count)?, start)))
             .filter(|(span, _)| span.len() <= VALUE_LIMIT + 1)
             .map(|(span, start)| {
@@ -104,12 +124,13 @@ impl<'a> Lines<'a> {
 
     fn run(&self, start: u32, count: u32) -> Option<Range<usize>> {
         let first = start as usize - 1;
-        Some(*self.starts().get(first)?..*self.starts().get(first + count as usize)?)
+        let start = |line: usize| Some(*self.starts().get(line)? as usize);
+        Some(start(first)?..start(first + count as usize)?)
     }
 
-    fn starts(&self) -> &[usize] {
+    fn starts(&self) -> &[u32] {
         self.starts.get_or_init(|| {
-            let ends = memchr::memchr_iter(b'\n', self.text.as_bytes()).map(|at| at + 1);
+            let ends = memchr::memchr_iter(b'\n', self.text.as_bytes()).map(|at| at as u32 + 1);
             std::iter::once(0).chain(ends).collect()
         })
     }

@@ -31,6 +31,7 @@ use crate::filetype::FileType;
 pub use crate::text::FILE_LIMIT;
 use crate::text::{brief, is_lfs_pointer, line_of, quoted, visible};
 use crate::{Error, Result};
+pub use front_matter::front_matter_end;
 use lines::Lines;
 pub use pattern::captures;
 use symbol::Symbols;
@@ -38,6 +39,8 @@ pub use symbol::{DEFINITIONS_LIMIT, Definition, Kind, Parameter, Value, definiti
 use tree::KeyTree;
 
 pub const VALUE_LIMIT: usize = 64 << 10;
+/// The most keys, values or matches to hold for one file, which keeps it under a gigabyte.
+const ITEM_LIMIT: usize = 4_000_000;
 pub const NESTING_LIMIT: usize = 128;
 /// The longest key, pattern or symbol name.
 pub const SELECTOR_LIMIT: usize = 16 << 10;
@@ -304,7 +307,15 @@ impl File<'_> {
         let cause = brief(&cause);
         let message = format!("{self} is not valid {format}: line {line}: {cause}");
         self.error_at(span, message)
-            .with_help("mend the file, or pick the value with --pattern")
+            .with_help("correct the file, or pick the value with --pattern")
+    }
+
+    fn too_many(self, limit: usize) -> Error {
+        Error::new(format!(
+            "{self} is too large to read by keys: it passes the limit of {} million separators",
+            limit / 1_000_000
+        ))
+        .with_help("pick the value with --pattern")
     }
 
     fn too_deep(self) -> Error {

@@ -7,7 +7,7 @@ use std::ops::Range;
 use roxmltree::{Document, Node, ParsingOptions};
 
 use super::tree::{Id, KeyTree, Shape, TEXT, TableEntry};
-use super::{FILE_LIMIT, NESTING_LIMIT, span_in};
+use super::{FILE_LIMIT, ITEM_LIMIT, NESTING_LIMIT, span_in};
 use crate::{Error, Result};
 
 pub fn parse(tree: &mut KeyTree<'_>) -> Result<Id> {
@@ -22,12 +22,17 @@ pub fn parse(tree: &mut KeyTree<'_>) -> Result<Id> {
     }
     let options = ParsingOptions {
         allow_dtd: true,
+        // Entities may hold elements, which the file's own tags do not count.
+        nodes_limit: ITEM_LIMIT as u32,
         ..ParsingOptions::default()
     };
     // XML forbids even a blank line before its declaration, but nothing is ambiguous there.
     let text = file.text.trim_start();
     let offset = file.text.len() - text.len();
     let document = Document::parse_with_options(text, options).map_err(|error| {
+        if matches!(error, roxmltree::Error::NodesLimitReached) {
+            return file.too_many(ITEM_LIMIT);
+        }
         if matches!(error, roxmltree::Error::EntityReferenceLoop(_)) {
             let limit = "the limit of 255 references under one, 10 deep";
             return Error::new(format!(

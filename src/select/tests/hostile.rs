@@ -7,6 +7,33 @@ use proptest::test_runner::RngSeed;
 use super::*;
 
 #[test]
+fn too_many_items_are_refused_before_they_are_parsed() {
+    for (path, item, limit) in [
+        ("a.toml", "a.", "limit of 1 million"),
+        ("a.json", "[0,", "limit of 4 million"),
+        ("a.yml", "--", "limit of 4 million"),
+        ("a.xml", "<<", "limit of 4 million"),
+        ("a.ini", "\n\n", "limit of 4 million"),
+    ] {
+        assert_refused(path, &item.repeat(2_000_001), &key("a"), &[limit]);
+    }
+}
+
+#[test]
+fn a_pattern_may_match_often_but_not_read_the_file_for_each_match() {
+    let text = "a".repeat(40_000);
+    assert_eq!(captures("a", &text).unwrap().len(), 40_000);
+    assert_eq!(
+        captures(r#""([^"]*)""#, &"\"a\" ".repeat(40_000))
+            .unwrap()
+            .len(),
+        40_000
+    );
+    let error = captures(".*b|a", &text).unwrap_err();
+    assert!(error.message().contains("limit of 128 MiB"), "{error}");
+}
+
+#[test]
 fn deep_nesting_is_refused_at_the_limit() {
     for (path, open, close) in [
         ("a.json", "[", "]"),

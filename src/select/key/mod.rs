@@ -1,23 +1,20 @@
-//! `--key`: following a dotted key or a JSON Pointer through a tree, and naming a tree's values.
+//! `--key`: following a dotted key or a JSON Pointer through a tree.
 //!
 //! Real names hold dots (`maven.compiler.source`), so a dotted key is not split beforehand: every
 //! reading of it is followed, and it must lead to exactly one place.
 
-use std::borrow::Cow;
-use std::sync::{Arc, Mutex, PoisonError};
+mod literals;
+mod part;
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashSet;
 
-use super::tree::{Id, KeyTree, Shape, TEXT, TableEntry};
-use super::{Literal, Selector};
+use super::Selector;
+use super::tree::{Id, KeyTree, Shape, TableEntry};
 use crate::text::{brief, nearest};
 use crate::{Error, Result};
-
-type ItemsByValue = Arc<HashMap<String, Vec<Id>>>;
-
-/// For `[field=value]`: each list's items by the value of a field, indexed on first use.
-#[derive(Default)]
-pub struct Filters(Mutex<HashMap<(Id, String), ItemsByValue>>);
+pub use literals::literals;
+pub use part::Filters;
+use part::{Part, readings};
 
 /// A node, and how many bytes of the key led to it.
 type Place = (Id, usize);
@@ -228,7 +225,7 @@ impl<'t, 'a> KeySearch<'t, 'a> {
         Error::new(format!("{} has no key {}", tree.file, brief(key))).with_help(help)
     }
 
-    /// The key with a slip mended, or with the tables that it left out.
+    /// The key with a slip corrected, or with the tables that it left out.
     fn suggestion(&self) -> Option<String> {
         let (tree, key, (id, at)) = (self.tree, self.key, self.furthest);
         let entries = tree.entries(id);
@@ -260,167 +257,10 @@ impl<'t, 'a> KeySearch<'t, 'a> {
     }
 }
 
-enum Part<'k> {
-    Name(Cow<'k, str>),
-    Index(usize),
-    Filter { field: &'k str, value: &'k str },
-}
-
-impl Part<'_> {
-    /// The items of `id` that this part picks, if it is one that picks items.
-    fn pick(&self, tree: &KeyTree, id: Id) -> Option<Vec<Id>> {
-        let alone = [id];
-        let (items, is_list) = match &tree.node(id).shape {
-            Shape::List(items) | Shape::Repeated(items) => (&items[..], true),
-            _ => (&alone[..], false),
-        };
-        match self {
-            Self::Name(name) if is_list => Self::Index(name.parse().ok()?).pick(tree, id),
-            Self::Name(name) if tree.is_xml && name == "0" => Some(vec![id]),
-            Self::Index(index) if is_list || tree.is_xml => {
-                Some(items.get(*index).copied().into_iter().collect())
-            }
-            Self::Filter { field, value } => {
-                let index = items_by_value(tree, id, items, field);
-                Some(index.get(*value).cloned().unwrap_or_default())
-            }
-            Self::Name(_) | Self::Index(_) => None,
-        }
-    }
-}
-
-fn items_by_value(tree: &KeyTree, list: Id, items: &[Id], field: &str) -> ItemsByValue {
-    // A field holds no brackets, so the searches below never come back for this lock.
-    let mut filters = tree
-        .filters
-        .0
-        .lock()
-        .unwrap_or_else(PoisonError::into_inner);
-    let index = filters.entry((list, field.to_owned())).or_insert_with(|| {
-        let mut index: HashMap<String, Vec<Id>> = HashMap::default();
-        for item in items {
-            for found in KeySearch::run(tree, *item, field).found {
-                if let Some((value, _)) = tree.value(found).filter(|found| found.0.len() <= 1024) {
-                    index.entry(value.to_owned()).or_default().push(*item);
-                }
-            }
-        }
-        Arc::new(index)
-    });
-    Arc::clone(index)
-}
-
-/// Each way to read the part of `key` that starts at `at`, with what follows it.
-fn readings(key: &str, at: usize) -> Vec<(Part<'_>, &str)> {
-    let rest = &key[at..];
-    if key.starts_with('/') {
-        let rest = rest.strip_prefix('/').unwrap_or(rest);
-        let (name, rest) = rest.split_at(rest.find('/').unwrap_or(rest.len()));
-        return vec![(
-            Part::Name(name.replace("~1", "/").replace("~0", "~").into()),
-            rest,
-        )];
-    }
-    let mut found: Vec<_> = bracketed(rest).into_iter().collect();
-    // A dot may also begin the key, as in jq.
-    let names = [rest.strip_prefix('.'), (at == 0).then_some(rest)];
-    for text in names.into_iter().flatten() {
-        found.extend(in_quotes(text).map(|(name, rest)| (Part::Name(name.into()), rest)));
-        let ends = text.match_indices(['.', '[']).map(|(end, _)| end);
-        for end in ends.chain([text.len()]) {
-            found.push((Part::Name(text[..end].into()), &text[end..]));
-        }
-    }
-    found
-}
-
-fn bracketed(text: &str) -> Option<(Part<'_>, &str)> {
-    let text = text.strip_prefix('[')?;
-    if let Some((name, rest)) = in_quotes(text) {
-        return Some((Part::Name(name.into()), rest.strip_prefix(']')?));
-    }
-    let (inside, rest) = text.split_once(']')?;
-    let part = match inside.split_once('=') {
-        Some((field, _)) if field.contains('[') => return None,
-        Some((field, value)) => Part::Filter {
-            field,
-            value: in_quotes(value).map_or(value, |(value, _)| value),
-        },
-        None => Part::Index(inside.parse().ok()?),
-    };
-    Some((part, rest))
-}
-
-fn in_quotes(text: &str) -> Option<(&str, &str)> {
-    text.strip_prefix('"')?.split_once('"')
-}
-
 fn joined(path: &str, name: &str) -> String {
     if path.is_empty() && !name.starts_with('/') && !name.is_empty() {
         name.to_owned()
     } else {
         format!("{path}.{name}")
     }
-}
-
-/// Every value in the tree, under a key that survives reordering where the items have names.
-pub fn literals(tree: &KeyTree) -> Vec<Literal> {
-    const NAMES: [&str; 8] = [
-        "name",
-        "id",
-        "artifactId",
-        "repo",
-        "kind",
-        "@Include",
-        "@name",
-        "@key",
-    ];
-    let name_of = |item: Id| {
-        NAMES.iter().find_map(|field| {
-            let (value, _) = tree.value(tree.named(item, field).first()?.1)?;
-            (value.len() < 100 && !value.contains([']', '"', '\n'])).then_some((*field, value))
-        })
-    };
-    let mut found = Vec::new();
-    let mut seen = HashSet::default();
-    let mut pending = vec![(tree.root, String::new())];
-    while let Some((id, key)) = pending.pop() {
-        // Nobody would type a longer key, and one is copied for each value under it.
-        if key.len() > 300 || !seen.insert(id) {
-            continue;
-        }
-        if let Some((value, span)) = tree.value(id) {
-            found.push(Literal {
-                selector: Selector::Key(key.as_str().into()),
-                value: value.to_owned(),
-                span,
-                local: false,
-            });
-        }
-        match &tree.node(id).shape {
-            Shape::Scalar(_) => {}
-            Shape::Table(entries) => {
-                let mut entries: Vec<_> = entries.iter().filter(|(name, _)| name != TEXT).collect();
-                // In the file's order, so that an anchor is met before its aliases.
-                entries.sort_by_key(|(_, id)| std::cmp::Reverse(*id));
-                pending.extend(entries.iter().map(|(name, id)| (*id, joined(&key, name))));
-            }
-            Shape::List(items) | Shape::Repeated(items) => {
-                let mut uses: HashMap<_, usize> = HashMap::default();
-                for item in items {
-                    *uses.entry(name_of(*item)).or_default() += 1;
-                }
-                for (index, item) in items.iter().enumerate().rev() {
-                    pending.push(
-                        match name_of(*item).filter(|name| uses[&Some(*name)] == 1) {
-                            Some((field, value)) => (*item, format!("{key}[{field}={value}]")),
-                            None => (*item, format!("{key}[{index}]")),
-                        },
-                    );
-                }
-            }
-        }
-    }
-    found.sort_by_key(|literal| literal.span.start);
-    found
 }
