@@ -342,6 +342,51 @@ fn the_source_is_the_one_that_the_document_has_followed() {
 }
 
 #[test]
+fn a_key_that_another_chooses_is_proposed_by_way_of_it() {
+    let config = |active| {
+        format!(
+            r#"{{"active": "{active}", "providers": {{"acme": {{"rate": 0.085}}, "zed": {{"rate": 0.021}}}}}}"#
+        )
+    };
+    let repo = Repo::with(&[
+        ("pricing.json", &config("acme")),
+        ("a.md", "A minute costs $0.085.\n"),
+    ]);
+    repo.fact("scan")
+        .ok()
+        .says("--key 'providers.{active}.rate'");
+    paste(&repo);
+    repo.commit(&[("pricing.json", &config("zed"))]);
+    repo.fact("refresh").ok();
+    assert!(repo.read("a.md").contains("0.021"));
+
+    let named = Repo::with(&[
+        ("pricing.json", &config("acme")),
+        ("a.md", "Acme's rate is $0.085.\n"),
+    ]);
+    named.fact("scan").ok().says("--key providers.acme.rate");
+}
+
+#[test]
+fn a_guess_at_a_source_is_not_proposed() {
+    let schema = r#"{"$schema": "https://json-schema.org/draft/2020-12/schema", "queue_size": {"default": 4711}}"#;
+    let page = "Tool.\n\nThe max length is `1024 * 10` by default.\n\nThe default queue size is 4711.\n\n\
+                The default TTL is 3600.\n\n`parse_it()`<sup>1.15.0</sup> parses it.\n\n\
+                ```console\n$ tool info\nThe default port is 8125\n```\n";
+    let repo = Repo::with(&[
+        ("src/a.py", "MAX_LENGTH = 1024\nDEFAULT_PORT = 8125\n"),
+        ("src/aws/dns.py", "DEFAULT_TTL = 3600\n"),
+        ("src/azure/dns.py", "DEFAULT_TTL = 3600\n"),
+        ("config.json", schema),
+        ("Cargo.toml", "[dependencies]\nparse_it = \"1.15.0\"\n"),
+        ("README.md", page),
+        ("docs/azure.md", "The default TTL is 3600.\n"),
+    ]);
+    assert_eq!(quotes(&repo, "proposals"), ["ttl docs/azure.md:1 3600"]);
+    repo.fact("scan").ok().says("--source src/azure/dns.py");
+}
+
+#[test]
 fn many_copies_are_all_reported() {
     let repo = Repo::with(&[("k.yml", "newTag: v0.21.0\n")]);
     (0..20).for_each(|page| repo.write(&format!("d{page}.md"), "Run `image:v0.21.0`.\n"));

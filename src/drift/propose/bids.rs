@@ -10,9 +10,12 @@ use super::score::{self, LIKELY, Mentions, SURE};
 use super::sources::Found;
 use crate::Result;
 use crate::drift::page::Page;
+use crate::drift::words::{Bag, Name};
 
 /// Scores that differ by no more than this say nothing of which source is meant.
 const CLOSE: i32 = 12;
+/// What one more folder in a path takes off a score.
+const DRAW: i32 = 1;
 
 /// Who claims a figure: a fact or a candidate, by position. On equal scores the earlier wins.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -69,7 +72,42 @@ pub fn settle(
             bid.score += sign * (CLOSE + 1);
         }
     }
-    Ok(winners(bids, &mentions.all))
+    let mut won = winners(without_draws(bids, found), &mentions.all);
+    for (owner, bids) in &mut won {
+        // Many things have a `level`. If one entry is about it, the others are about those.
+        let Owner::Candidate(at) = *owner else {
+            continue;
+        };
+        let name = &found[at].claim.name.words;
+        let is_entry = |bid: &Bid| mentions.all[bid.mention].subject.words == *name;
+        if name.len() == 1 && found[at].claim.kind == Kind::Setting && bids.iter().any(is_entry) {
+            bids.retain(|bid| bid.outdated || is_entry(bid));
+        }
+    }
+    Ok(won)
+}
+
+/// Drops the figures that settings in two files fit equally well. To pick one would be a guess.
+fn without_draws(mut bids: Vec<Bid>, found: &[Found]) -> Vec<Bid> {
+    let file = |bid: &Bid| match bid.owner {
+        Owner::Candidate(at) if !bid.outdated && found[at].claim.kind == Kind::Setting => {
+            Some(&found[at].path)
+        }
+        _ => None,
+    };
+    bids.sort_by_key(|bid| (bid.mention, Reverse(bid.score), bid.owner));
+    let is_draw = |rivals: &[Bid]| {
+        let mut level = rivals
+            .iter()
+            .take_while(|it| it.score + DRAW >= rivals[0].score);
+        file(&rivals[0]).is_some_and(|best| level.any(|it| file(it).is_some_and(|it| it != best)))
+    };
+    let by_figure = bids.chunk_by(|one, two| one.mention == two.mention);
+    by_figure
+        .filter(|rivals| !is_draw(rivals))
+        .flatten()
+        .copied()
+        .collect()
 }
 
 fn bid_for_fact(
@@ -117,6 +155,7 @@ fn bid_for_candidate(
     bids: &mut Vec<Bid>,
 ) {
     let folder = found.path.rfind('/').map(|end| &found.path[..=end]);
+    let home = Name::of(found.path.rsplit('/').nth(1).unwrap_or_default());
     let bid = |mention, score, outdated| Bid {
         owner: Owner::Candidate(at),
         mention,
@@ -134,7 +173,11 @@ fn bid_for_candidate(
         let is_own_page = folder.is_some_and(|folder| path.starts_with(folder));
         // A script's or a subproject's toolchain is not the project's.
         if is_own_page || folder.is_none() || found.claim.kind != Kind::Toolchain {
-            bids.push(bid(mention, score + 4 * i32::from(is_own_page), false));
+            // `aws.md` and a section on AWS are about `provider/aws/`.
+            let is_named = !home.words.is_empty()
+                && home.found_in(&[&Bag::of(path), &mentions.all[mention].title]) > 0;
+            let nearness = CLOSE * i32::from(is_own_page) + 4 * i32::from(is_named);
+            bids.push(bid(mention, score + nearness, false));
         }
     }
 }

@@ -7,6 +7,7 @@ use compact_str::CompactString;
 use foldhash::HashMap;
 use regex::Regex;
 
+use super::chosen::Choosers;
 use super::mention::FIGURE;
 use crate::drift::words::{self, Name};
 use crate::select::{Document, Literal, Selector};
@@ -33,6 +34,8 @@ pub struct Claim {
     pub label: String,
     /// What tells it from its namesakes in the same file, such as one provider among several.
     pub qualifier: Name,
+    /// Its whole key, as a table of options may spell it.
+    pub key: Name,
     /// How much the source itself suggests that this is the value that counts.
     pub standing: i32,
 }
@@ -96,7 +99,11 @@ pub fn candidates(text: &str, document: &Document) -> Vec<Candidate> {
         }
         Some(candidate)
     };
-    literals.iter().filter_map(qualified).collect()
+    let mut all: Vec<_> = literals.iter().filter_map(qualified).collect();
+    let choosers = Choosers::among(&literals);
+    let chosen = all.iter().filter_map(|it| choosers.candidate(it));
+    all.extend(chosen.collect::<Vec<_>>());
+    all
 }
 
 /// What the literal is in, and its own name.
@@ -113,8 +120,7 @@ fn last_steps(literal: &Literal) -> (&str, &str) {
 /// it if a document may quote one of these.
 pub fn rough(text: &str) -> impl Iterator<Item = Claim> + '_ {
     static BINDING: LazyLock<Regex> = LazyLock::new(|| {
-        let name =
-            r#"([A-Za-z_][A-Za-z0-9_-]*)["']?(?:: [^=\n,]{1,40}| [a-z][a-zA-Z0-9.]*)? *[=:] *"#;
+        let name = r#"(?:(?:const|var|let|val) )?([A-Za-z_][A-Za-z0-9_-]*)["']?(?:: [^=\n,]{1,40}| [a-z][a-zA-Z0-9.]*)? *[=:] *"#;
         let value = r#"(?:[A-Za-z:.]*?(?:Duration|timedelta|S\.to)[A-Za-z_:.]*\((?:[a-z]+=)?)?(?:([0-9][0-9_.]*)|["']([^"' \n]{2,80})["'])"#;
         Regex::new(&[name, value].concat()).expect("fixed")
     });
@@ -148,6 +154,7 @@ impl Claim {
             name: Name::of(subject),
             label,
             qualifier: Name::default(),
+            key: Name::default(),
             standing: 6 * i32::from(says_default) + 3 * i32::from(is_constant),
         }
     }
@@ -256,7 +263,11 @@ fn candidate(text: &str, literal: &Literal) -> Option<Candidate> {
     };
     let value = literal.value.as_str();
     // An enumeration's `READ_WRITE = "read-write"` only names itself.
-    if key.starts_with("tests.") || label(key).ends_with(&label(value)) && !is_number(value) {
+    // So does the name by which an item of a list is picked.
+    if key.starts_with("tests.")
+        || key.contains(&format!("={value}]"))
+        || label(key).ends_with(&label(value)) && !is_number(value)
+    {
         return None;
     }
     let is_secret = words::split(key)
@@ -274,7 +285,10 @@ fn candidate(text: &str, literal: &Literal) -> Option<Candidate> {
         let figure = FIGURES.find(value).filter(|_| kind != Kind::Setting)?;
         selector = pattern_for(text, &literal.span, &value[..figure.end()], figure.len())?;
         claim.value = figure.as_str().into();
+        // The lower end of a range is a requirement, and not the version that is installed.
+        claim.standing -= 6 * i32::from(kind == Kind::Version && !value.starts_with(['v', '=']));
     }
+    claim.key = Name::of(key);
     if !subject.to_lowercase().contains("default") && key.to_lowercase().contains("default") {
         claim.standing += 6;
     }

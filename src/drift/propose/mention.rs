@@ -27,6 +27,8 @@ pub struct Cues {
     pub past: bool,
     pub example: bool,
     pub in_code: bool,
+    /// It follows a currency's sign.
+    pub money: bool,
     /// As in `tool@1.2`, `tool==1.2` or `download/v1.2`.
     pub pinned: bool,
     /// The document tells newcomers what to install.
@@ -92,7 +94,12 @@ fn find(number: usize, page: &Page, extra: Vec<Range<usize>>) -> Vec<Mention> {
         let found = regex.captures_iter(text);
         spans.extend(found.map(|groups| groups.get(1).unwrap_or(groups.get_match()).range()));
     }
-    spans.retain(|span| marker::is_whole_token(text, span.clone()) && !is_reference(text, span));
+    spans.retain(|span| {
+        marker::is_whole_token(text, span.clone())
+            && !is_reference(text, span)
+            && !is_factor(text, span)
+            && !is_output(page, span.start)
+    });
     // A cell of a table's column of defaults may be a word.
     let rows = page::lines(text).filter(|(_, line)| line.starts_with('|'));
     let cells = rows
@@ -128,6 +135,45 @@ fn is_in_default_column(page: &Page, span: &Range<usize>) -> bool {
     words::has(page.column_title(span.start), "default defaults")
 }
 
+/// `1024` is no value in `1024 * 10`.
+fn is_factor(text: &str, span: &Range<usize>) -> bool {
+    let is_digit = |c: char| c.is_ascii_digit();
+    [" * ", " × ", " << "].iter().any(|sign| {
+        (text[..span.start].strip_suffix(sign)).is_some_and(|it| it.ends_with(is_digit))
+            || (text[span.end..].strip_prefix(sign)).is_some_and(|it| it.starts_with(is_digit))
+    })
+}
+
+/// Whether `at` is in what a sample session printed on its author's machine.
+fn is_output(page: &Page, at: usize) -> bool {
+    let Some(block) = page.block_at(at) else {
+        return false;
+    };
+    let above = &page.text[block.range.start..at];
+    let above = &above[above.ceil_char_boundary(above.len().saturating_sub(2000))..];
+    let mut lines = above.rsplit('\n').map(str::trim);
+    let is_typed = |line: &str| line.starts_with("$ ") || line.starts_with(">>> ");
+    !lines.next().is_some_and(is_typed)
+        && !lines
+            .clone()
+            .next()
+            .is_some_and(|line| line.ends_with('\\'))
+        && lines.any(is_typed)
+        && !above.contains("--help")
+}
+
+/// The option that a paragraph is about, if its first line is that name and only decoration.
+fn opening_name(page: &Page, at: usize) -> Option<&str> {
+    // Each step goes only so far back, and such an entry may be long.
+    let start = (0..3).fold(at, |at, _| page.paragraph(at).start);
+    let first = page.line_at(start);
+    let first = Some(&page.text[first.clone()]).filter(|it| it.len() < 100 && first.end < at)?;
+    let (before, rest) = first.split_once('`')?;
+    let (name, after) = rest.trim_start_matches('`').split_once('`')?;
+    let is_bare = |text: &str| !text.replace("<br", "").contains(char::is_alphabetic);
+    (is_bare(before) && is_bare(after) && !name.contains(' ')).then_some(name)
+}
+
 /// A list's numbering, an issue, a percent-escape or a part of a date.
 fn is_reference(text: &str, span: &Range<usize>) -> bool {
     let (before, after) = (&text[..span.start], &text[span.end..]);
@@ -161,7 +207,7 @@ fn mention(page: &Page, number: usize, line: u32, span: Range<usize>) -> Mention
     );
     let (heading, subject) = (
         page.heading_over(span.start),
-        page.subject(span.start).unwrap_or_default(),
+        (opening_name(page, span.start).or_else(|| page.subject(span.start))).unwrap_or_default(),
     );
     let back = |bytes: usize| {
         let from = span.start.saturating_sub(bytes).max(paragraph.start);
@@ -205,12 +251,18 @@ fn mention(page: &Page, number: usize, line: u32, span: Range<usize>) -> Mention
         past: dates_something(page, span.start)
             || says(&lead, &PAST)
             || page.is_in_past_section(span.start)
+            || own.ends_with("<sup>")
             || own.ends_with("/blob/v")
             || own.ends_with("/tree/v"),
         example: own.ends_with('=') && own.contains("--")
+            || own
+                .split_whitespace()
+                .next_back()
+                .is_some_and(|it| it.trim_start_matches('`').starts_with("--"))
             || says(clause, &EXAMPLE)
             || back(70).contains("e.g."),
         in_code: page.block_at(span.start).is_some(),
+        money: own.ends_with(['$', '€', '£', '¥']),
         pinned: is_pinned(clause),
         front: scope::is_front(&page.path),
     };

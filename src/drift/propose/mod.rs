@@ -4,6 +4,7 @@
 //! settings and code, then compete for the figures, and each figure goes to its best claim.
 
 mod bids;
+mod chosen;
 mod claim;
 mod commands;
 mod history;

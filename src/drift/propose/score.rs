@@ -5,7 +5,7 @@ use foldhash::HashMap;
 
 use super::claim::{Claim, Kind};
 use super::mention::Mention;
-use crate::drift::words::Name;
+use crate::drift::words::{Name, hash};
 
 /// Below this nothing is reported.
 pub const LIKELY: i32 = 60;
@@ -13,6 +13,8 @@ pub const SURE: i32 = 80;
 
 /// A value that is this common picks nothing out, and would make the scan quadratic.
 const CROWD: usize = 2000;
+
+const PRICES: [&str; 4] = ["price", "rate", "cost", "fee"];
 
 /// Every document's figures, by value and by the words around them.
 pub struct Mentions {
@@ -107,9 +109,7 @@ impl Mentions {
             {
                 44 + rarity
             }
-            Kind::Release => {
-                30 + rarity + points(mention.lead.has(crate::drift::words::hash("version")), 10)
-            }
+            Kind::Release => 30 + rarity + points(mention.lead.has(hash("version")), 10),
             Kind::Toolchain if name.is_whole_in(&mention.lead) => {
                 50 + rarity / 2
                     + points(cues.required, 24)
@@ -139,7 +139,10 @@ impl Mentions {
                     return 0;
                 }
                 let spelled = bags.iter().any(|bag| name.is_spelled_in(bag));
+                // The sign says what a sum of money is, as well as any word.
+                let is_price = cues.money && PRICES.iter().any(|it| name.words.contains(&hash(it)));
                 let naming = match found {
+                    0 if is_price => 30,
                     0 => return 0,
                     1 if all == 1 => 30,
                     _ if found == all => 40 + points(spelled, 12),
@@ -154,7 +157,14 @@ impl Mentions {
                 };
                 let is_beside = name.is_whole_in(&mention.lead)
                     || mention.unit.is_some_and(|unit| name.words.contains(&unit));
-                naming + cue + rarity + points(is_beside, 6)
+                let is_its_entry =
+                    claim.key.words.len() > 1 && mention.subject.words == claim.key.words;
+                naming
+                    + cue
+                    + rarity
+                    + points(is_beside, 6)
+                    + points(is_price, 12)
+                    + points(is_its_entry, 8)
                     - points(cues.in_code && !cues.default, 25)
                     - points(cues.example && !cues.default, 25)
             }

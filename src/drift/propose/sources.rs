@@ -88,7 +88,7 @@ pub fn read(now: &Present, mentions: &Mentions, outdated: &Outdated) -> Result<V
         (select::has_keys(path) || select::has_symbols(path) || patterns::may_apply(path))
             && !words::has(
                 path,
-                "scripts integration compose schema generated migrations",
+                "scripts integration compose schema jsonschema generated migrations packaging",
             )
     });
     let found = now.read_each(&files, |file, text| {
@@ -98,7 +98,9 @@ pub fn read(now: &Present, mentions: &Mentions, outdated: &Outdated) -> Result<V
 }
 
 fn in_file(path: &Str, text: &str, mentions: &Mentions, outdated: &Outdated) -> Vec<Found> {
-    if scope::is_generated(text) {
+    // A schema repeats the defaults of the code, and is most often written by it.
+    let is_schema = text[..text.floor_char_boundary(300)].contains("//json-schema.org/");
+    if is_schema || scope::is_generated(text) {
         return Vec::new();
     }
     let document = Document::new(path, text);
@@ -130,7 +132,8 @@ fn in_file(path: &Str, text: &str, mentions: &Mentions, outdated: &Outdated) -> 
              mut claim,
              selector,
          }| {
-            if !claim::is_telling(&claim.value) {
+            // A protocol's constant stands for many things in one project.
+            if !claim::is_telling(&claim.value) || claim.label.ends_with("status-code") {
                 return None;
             }
             place(&mut claim, path);
