@@ -20,7 +20,7 @@ pub struct Args {
     /// Cite the value of this key in JSON, YAML, TOML or front matter
     #[arg(long, short, conflicts_with_all = ["open", "template", "action"])]
     key: Option<Str>,
-    /// You have read the prose against the value: stamp its open markers
+    /// You have read the prose against the value: stamp its open markers, and accept its rewording
     #[arg(long, group = "action", conflicts_with = "citing")]
     confirm: bool,
     /// End the citation, and take the markers out

@@ -30,6 +30,10 @@ pub struct SpelledAnchor {
     partial: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     nth: Option<[u32; 2]>,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    sentence: String,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    guess: bool,
 }
 
 impl From<&Anchor> for SpelledAnchor {
@@ -46,6 +50,8 @@ impl From<&Anchor> for SpelledAnchor {
             any_numbers: it.any_numbers,
             partial: it.is_partial,
             nth: it.nth,
+            sentence: it.sentence.to_string(),
+            guess: it.is_guess,
         }
     }
 }
@@ -65,6 +71,8 @@ impl SpelledAnchor {
             any_numbers: self.any_numbers,
             is_partial: self.partial,
             nth: self.nth,
+            sentence: self.sentence.as_str().into(),
+            is_guess: self.guess,
         })
     }
 }

@@ -1,8 +1,10 @@
-//! The blocks that an open marker has to stay out of, for its comment to change nothing.
+//! The blocks around a place: its paragraph, and those in which a comment would be seen.
 
 use std::ops::Range;
 
-use crate::filetype::Layout;
+use super::{markdown, token};
+use crate::filetype::{FileType, Layout};
+use crate::select::front_matter_end;
 use crate::text::lines_around;
 
 /// `place`, or the tag, the entity or the element without comments (such as `<title>`) that it is in.
@@ -31,7 +33,11 @@ pub(super) fn with_tag(text: &str, place: Range<usize>) -> Range<usize> {
 }
 
 /// Grows `lines` over their neighbours for as long as `joined(upper, lower)` holds.
-fn grow(text: &str, mut lines: Range<usize>, joined: impl Fn(&str, &str) -> bool) -> Range<usize> {
+pub(super) fn grow(
+    text: &str,
+    mut lines: Range<usize>,
+    joined: impl Fn(&str, &str) -> bool,
+) -> Range<usize> {
     let line_at = |at: usize| {
         let line = lines_around(text, at..at);
         line.start..line.start + text[line].trim_end_matches('\r').len()
@@ -54,6 +60,25 @@ pub(super) fn paragraph(text: &str, place: Range<usize>) -> Range<usize> {
     grow(text, lines_around(text, place), |upper, lower| {
         !upper.trim().is_empty() && !lower.trim().is_empty()
     })
+}
+
+/// Whether `place` is in code or data, where a line end is more than a space.
+pub(super) fn is_verbatim(kind: FileType, text: &str, place: &Range<usize>) -> bool {
+    let is_in = |end_of| delimited(text, place.clone(), end_of) != *place;
+    match kind.layout {
+        Layout::Markdown | Layout::Mdx => {
+            let mut code = markdown::code(text, place.start);
+            code.retain(|it| text[it.clone()].contains('\n'));
+            place.start < front_matter_end(text) || token::is_within(&code, place)
+        }
+        Layout::Rst | Layout::Plain => {
+            text[lines_around(text, place.clone())].starts_with([' ', '\t'])
+        }
+        Layout::AsciiDoc => is_in(asciidoc_end),
+        Layout::Org => is_in(org_end),
+        Layout::Tex => is_in(tex_end),
+        Layout::Html | Layout::Code | Layout::Unknown => true,
+    }
 }
 
 /// The whole lines around `place` that comment lines can go before and after.

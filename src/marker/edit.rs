@@ -55,7 +55,7 @@ pub fn confirm(path: &str, text: &str, name: &str, value: &str) -> Result<String
         .collect();
     if edits.is_empty() {
         return Err(Error::new(format!(
-            "{} has no open marker of {} to confirm",
+            "{} has no open marker of {} to confirm, and no reworded citation",
             brief(path),
             brief(name)
         ))

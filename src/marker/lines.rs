@@ -59,13 +59,19 @@ pub(super) fn are_whole(text: &str, place: &Range<usize>) -> bool {
 }
 
 /// Whether `line` opens or closes a verbatim block in some markup.
-fn is_delimiter(line: &str) -> bool {
+pub(super) fn is_delimiter(line: &str) -> bool {
     let line = line.trim();
     let is_rule = |mark| line.len() >= 4 && line.bytes().all(|c| c == mark);
     let starts = [
         "```", "~~~", "#+end_", "#+END_", "\\end{", "</pre", "</code", "{{<", "{% end",
     ];
     is_rule(b'-') || is_rule(b'.') || starts.iter().any(|start| line.starts_with(start))
+}
+
+/// Whether `line` could underline a title in reST.
+pub(super) fn is_adornment(line: &str) -> bool {
+    let line = line.trim_end().as_bytes();
+    line.len() > 1 && line[0].is_ascii_punctuation() && line.iter().all(|c| *c == line[0])
 }
 
 /// The least indentation of the lines of the block that starts at `start`.

@@ -2,9 +2,9 @@
 
 use std::ops::Range;
 
-use super::format::ListLayout;
 use super::lines::{self, Line};
-use super::token;
+use super::options::ListLayout;
+use super::{table, token};
 
 /// What parts the items of a fact's value.
 pub const SEPARATOR: &str = ", ";
@@ -86,14 +86,13 @@ pub(super) fn items(shown: &str, layout: ListLayout) -> Vec<String> {
             };
             let level = bullets().skip(1).map(|(line, _)| line.indent()).min();
             let own = bullets().filter(|(line, _)| line.start == 0 || Some(line.indent()) == level);
-            own.map(|(_, item)| item.to_owned()).collect()
+            // A row of a list-table in reST is a list of its cells.
+            own.map(|(_, item)| bullet(item).unwrap_or(item).to_owned())
+                .collect()
         }
-        ListLayout::Column(column) => {
-            let cells = shown
-                .lines()
-                .filter_map(|row| cells(row).nth(usize::from(column) - 1));
-            cells.map(str::to_owned).collect()
-        }
+        ListLayout::Column(column) => table::column(shown, usize::from(column) - 1)
+            .map(str::to_owned)
+            .collect(),
     };
     parts
         .iter()
@@ -192,7 +191,7 @@ pub(super) fn rewritten(shown: &str, wanted: &[String]) -> Option<String> {
     Some(sentence)
 }
 
-fn bullet(line: &str) -> Option<&str> {
+pub(super) fn bullet(line: &str) -> Option<&str> {
     let line = line.trim_start();
     let unnumbered = line.trim_start_matches(|c: char| c.is_ascii_digit());
     let marks: &[&str] = if unnumbered.len() < line.len() {
@@ -203,49 +202,45 @@ fn bullet(line: &str) -> Option<&str> {
     marks.iter().find_map(|mark| unnumbered.strip_prefix(mark))
 }
 
-fn cells(row: &str) -> impl Iterator<Item = &str> {
-    let row = row.trim();
-    row.strip_prefix('|').unwrap_or(row).split('|')
-}
-
-fn is_rule(row: &str) -> bool {
-    row.contains('|') && row.contains('-') && row.chars().all(|c| "|-: \t".contains(c))
-}
-
 /// The list's items, or the table's rows, from the line at `start` on.
 pub(super) fn rows(text: &str, start: usize) -> Option<Range<usize>> {
     let first = lines::from(text, start).next()?;
-    let is_list = bullet(first.text).is_some();
     let is_item = |line: &Line| {
         line.is_blank()
             || line.indent() > first.indent()
             || line.indent() == first.indent() && bullet(line.text).is_some()
     };
-    let all = lines::from(text, start).take_while(|line| {
-        if is_list {
-            is_item(line)
-        } else {
-            line.text.contains('|')
-        }
-    });
-    Some(first.indented()..all.filter(|line| !line.is_blank()).last()?.end())
+    let last = match bullet(first.text) {
+        Some(_) => (lines::from(text, start).take_while(is_item))
+            .filter(|line| !line.is_blank())
+            .last(),
+        None => table::last_row(text, start),
+    };
+    Some(first.indented()..last?.end())
 }
 
 /// The lists of `text` that come closest to naming `wanted`, of those that mostly do.
 pub(super) fn find(text: &str, wanted: &[String]) -> Vec<Listed> {
     let mut all = sentences(text, wanted);
-    let (mut done, mut is_below_rule) = (0, false);
+    let (mut done, mut above, mut is_below_head) = (0, "", false);
     for line in lines::from(text, 0) {
         let is_list = bullet(line.text).is_some();
-        if let Some(place) = (line.start >= done && (is_list || is_below_rule))
+        if line.text.trim() == ":header-rows: 1" {
+            let is_row = |it: &Line| bullet(it.text).and_then(bullet).is_some();
+            let second = lines::from(text, line.start)
+                .take(100)
+                .filter(is_row)
+                .nth(1);
+            done = second.map_or(done, |row| row.start);
+        }
+        if let Some(place) = (line.start >= done && !line.is_blank() && (is_list || is_below_head))
             .then(|| rows(text, line.start))
             .flatten()
         {
-            let columns = (1..=cells(line.text).count().min(30) as u8).map(ListLayout::Column);
-            let layouts = if is_list {
-                vec![ListLayout::Items]
-            } else {
-                columns.collect()
+            let columns = 1..=line.text.split('|').count().min(30) as u8;
+            let layouts = match is_list {
+                true => vec![ListLayout::Items],
+                false => columns.map(ListLayout::Column).collect(),
             };
             done = place.end;
             all.extend(layouts.into_iter().map(|layout| Listed {
@@ -253,7 +248,13 @@ pub(super) fn find(text: &str, wanted: &[String]) -> Vec<Listed> {
                 layout,
             }));
         }
-        is_below_rule = is_rule(line.text);
+        // The line that closes a table looks like the one that ends its head.
+        let closes = text
+            .get(done..line.start)
+            .is_none_or(|it| done > 0 && it.trim().is_empty());
+        is_below_head =
+            !closes && table::ends_head(above, line.text) || is_below_head && line.is_blank();
+        above = line.text;
     }
     let faults = |it: &Listed| {
         let shown = items(&text[it.place.clone()], it.layout);

@@ -66,25 +66,6 @@ fn code_in_indented(text: &str, lines: &[Range<usize>], depth: u8) -> Vec<Range<
         .collect()
 }
 
-/// Where YAML or TOML front matter ends, or 0.
-pub(super) fn front_matter(text: &str) -> usize {
-    let mut lines = text.split_inclusive('\n');
-    let Some(first) = lines
-        .next()
-        .filter(|line| matches!(line.trim_end(), "---" | "+++"))
-    else {
-        return 0;
-    };
-    let mut end = first.len();
-    for line in lines {
-        end += line.len();
-        if line.trim_end() == first.trim_end() {
-            return end;
-        }
-    }
-    0
-}
-
 /// What `text` renders as, apart from the given comments, in a form that can be compared.
 pub(super) fn rendering(text: &str, comments: &[&str]) -> String {
     let mut page = String::new();

@@ -7,20 +7,18 @@ mod anchor;
 mod blocks;
 mod cite;
 mod comment;
-mod doubt;
 mod edit;
-mod format;
 mod headings;
 mod lines;
 pub mod list;
 mod markdown;
-mod mend;
 mod mention;
+mod options;
 mod pair;
 mod passage;
-mod rst;
-mod span;
+mod rewrite;
 mod spelling;
+mod table;
 mod token;
 
 #[cfg(test)]
@@ -34,12 +32,11 @@ use serde::{Deserialize, Serialize};
 pub use anchor::{Anchor, Followed, Form};
 pub use cite::{Cited, Citing, Obstacle, Placed, Placement, Site, template};
 pub use comment::{is_name, may_hold_markers};
-pub use doubt::Versions;
 pub use edit::{confirm, unwrap};
-pub use format::{SpanOptions, percentage};
 pub use headings::lost_headings;
-pub use mend::{Left, Mended, Mending, Update};
+pub use options::{SpanOptions, percentage};
 pub use passage::{Page, Passage};
+pub use rewrite::{Left, Need, Rewriting, Rewritten, Update, Versions};
 pub use token::{is_whole_token, occurrences};
 
 use crate::filetype::FileType;
@@ -103,6 +100,10 @@ pub struct Figure<'a> {
 impl<'a> Figure<'a> {
     pub fn new(text: &'a str) -> Self {
         Self { text, exact: None }
+    }
+
+    fn number(self) -> Option<Number> {
+        self.exact.cloned().or_else(|| Number::parse(self.text))
     }
 }
 

@@ -140,6 +140,10 @@ fn kind(text: &str, opener: &Comment, rest: &[Comment]) -> Result<Kind, String> 
         Some(_) if stamp != Stamp::None => Err("a span takes no stamp".into()),
         Some((closer, nested)) => {
             let inner = opener.range.end..closer.range.start;
+            let around = [&text[..opener.range.start], &text[closer.range.end..]];
+            if token::cuts_a_number(around, &text[inner.clone()]) {
+                return Err("the number goes on outside the span".into());
+            }
             Ok(Kind::Span {
                 text: blanked(text, inner.clone(), nested),
                 inner,
@@ -243,12 +247,24 @@ mod tests {
             "<!-- fact:x roud=1 -->5<!-- /fact -->",
             "<!-- fact:x round=1 -->5",
             "<!-- fact:x @12 -->",
+            "<!-- fact:x -->1.2<!-- /fact -->.3",
+            "<!-- fact:x -->1.2<!-- /fact -->-rc.1",
+            "<!-- fact:x -->3<!-- /fact -->0 s",
+            "<!-- fact:x -->3<!-- /fact -->,000",
+            "1<!-- fact:x -->5<!-- /fact -->",
+            "1.<!-- fact:x -->2.3<!-- /fact -->",
         ] {
             assert_eq!(seen("a.md", text), ["1 x !"], "{text}");
         }
         assert_eq!(seen("a.md", "<!-- fcat:x -->5\n<!-- /fact -->"), ["2  !"]);
         assert_eq!(seen("a.md", "<!-- fact:a,b -->"), ["1 a,b !"]);
         assert_eq!(seen("a.py", "# fact: x"), ["1 x !"]);
+    }
+
+    #[test]
+    fn a_span_may_be_a_part_of_a_version() {
+        let page = "1.<!-- fact:a -->96<!-- /fact -->.0, <!-- fact:b -->1<!-- /fact -->.<!-- fact:c -->2<!-- /fact -->.x";
+        assert_eq!(seen("a.md", page), ["1 a 96", "1 b 1", "1 c 2"]);
     }
 
     #[test]

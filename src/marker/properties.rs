@@ -99,20 +99,20 @@ fn html(page: &str) -> String {
         .replace(" </code></pre>", "</code></pre>")
 }
 
-fn refresh(path: &str, text: &str, anchors: &[Anchor], [former, value]: [&str; 2]) -> Mended {
+fn refresh(path: &str, text: &str, anchors: &[Anchor], [former, value]: [&str; 2]) -> Rewritten {
     let anchors: Vec<_> = anchors.iter().map(|anchor| ("x", anchor)).collect();
     let update = Update {
         name: "x",
         value: Figure::new(value),
         former: &[former],
-        mend_spans: true,
+        rewrites_spans: true,
         changed: false,
     };
-    Mending {
+    Rewriting {
         anchors: &anchors,
-        ..Mending::new(path, text)
+        ..Rewriting::new(path, text)
     }
-    .mend(&|_| Some(update))
+    .rewrite(&|_| Some(update))
 }
 
 const PIECES: &[&str] = &[
@@ -176,10 +176,10 @@ proptest! {
         prop_assert_eq!(html(&cited.text), html(&page), "{:?}", cited);
         prop_assert_eq!(&unwrap("a.md", &cited.text, "x"), &page, "{:?}", cited);
 
-        let mended = refresh("a.md", &cited.text, &cited.anchors, ["1.5", "20.25"]);
-        prop_assert_eq!(&mended.left, &[], "{:?}", cited);
-        prop_assert!(occurrences(&mended.text, "1.5").is_empty(), "{:?}", cited);
-        prop_assert_eq!(mended.text.replace("20.25", "1.5"), cited.text);
+        let rewritten = refresh("a.md", &cited.text, &cited.anchors, ["1.5", "20.25"]);
+        prop_assert_eq!(&rewritten.left, &[], "{:?}", cited);
+        prop_assert!(occurrences(&rewritten.text, "1.5").is_empty(), "{:?}", cited);
+        prop_assert_eq!(rewritten.text.replace("20.25", "1.5"), cited.text);
     }
 
     /// Some lines are cited and the others hold the same figure. Over several releases, whatever
@@ -205,17 +205,17 @@ proptest! {
         }
         let mut former = "1.5";
         for value in values {
-            let mended = refresh(path, &text, &anchors, [former, value]);
+            let rewritten = refresh(path, &text, &anchors, [former, value]);
             let mut wanted = page.clone();
             places.iter().rev().for_each(|place| wanted.replace_range(place.clone(), value));
             // In reST a title's underline follows its width.
             let rules = |text: &str| if path == "a.rst" { text.replace('=', "") } else { text.to_owned() };
-            prop_assert_eq!(rules(&unwrap(path, &mended.text, "x")), rules(&wanted), "{:?} {:?}", anchors, mended.left);
-            for (_, reworded) in mended.anchors {
+            prop_assert_eq!(rules(&unwrap(path, &rewritten.text, "x")), rules(&wanted), "{:?} {:?}", anchors, rewritten.left);
+            for (_, reworded) in rewritten.anchors {
                 let id = reworded.id.parse::<usize>().unwrap();
                 anchors[id] = reworded;
             }
-            (text, former) = (mended.text, value);
+            (text, former) = (rewritten.text, value);
         }
     }
 
@@ -236,10 +236,10 @@ proptest! {
     fn no_text_panics_and_no_value_changes_the_markers(path in select(PATHS), text in vec(select(PIECES), 0..16), value in vec(select(PIECES), 0..3)) {
         let (text, value) = (text.concat(), value.concat());
         let names = |text: &str| find(path, text).into_iter().map(|marker| marker.name).collect::<Vec<_>>();
-        let update = Update { name: "x", value: Figure::new(&value), former: &["1.4", "1.5"], mend_spans: true, changed: false };
-        let mended = Mending::new(path, &text).mend(&|_| Some(update));
-        prop_assert_eq!(names(&mended.text), names(&text));
-        prop_assert_eq!(&Mending::new(path, &mended.text).mend(&|_| Some(update)).text, &mended.text);
+        let update = Update { name: "x", value: Figure::new(&value), former: &["1.4", "1.5"], rewrites_spans: true, changed: false };
+        let rewritten = Rewriting::new(path, &text).rewrite(&|_| Some(update));
+        prop_assert_eq!(names(&rewritten.text), names(&text));
+        prop_assert_eq!(&Rewriting::new(path, &rewritten.text).rewrite(&|_| Some(update)).text, &rewritten.text);
         prop_assert!(unwrap(path, &text, "x").len() <= text.len());
         for open in [false, true] {
             let placement = Placement { all: true, open, ..Placement::default() };
@@ -248,7 +248,7 @@ proptest! {
                 for anchor in &cited.anchors {
                     let places = anchor.find(path, &text);
                     prop_assert_eq!(places.len(), 1);
-                    anchor.follow(&text, places[0].clone(), path, &value, &[], "y");
+                    anchor.follow(&text, places[0].clone(), path, &value, &[]);
                 }
             }
         }

@@ -3,9 +3,8 @@
 use std::num::NonZeroU64;
 use std::ops::Range;
 
-use super::format::{Case, WORDS};
+use super::options::{Case, WORDS};
 use super::{Figure, SpanOptions, token};
-use crate::number::Number;
 
 /// A place that shows the value, with the options under which it does.
 pub(super) type Spelled = (Range<usize>, SpanOptions);
@@ -32,6 +31,17 @@ const SIZES: [(&str, u32); 5] = [
     ("gigabyte gibibyte gb gib gi g billion", 3),
     ("terabyte tebibyte tb tib ti", 4),
 ];
+
+/// Whether `word` is a unit of time or size as prose writes it out.
+pub(super) fn is_unit_in_full(word: &str) -> bool {
+    let names = TIMES
+        .iter()
+        .map(|it| it.0)
+        .chain(SIZES.iter().map(|it| it.0));
+    names
+        .filter_map(|it| it.split(' ').next())
+        .any(|it| it == word)
+}
 
 /// The places that show `value` in another spelling, the most certain kind first. With `is_narrow`,
 /// the user has named the line, so that less will do to tell a place.
@@ -60,7 +70,7 @@ pub(super) fn others(text: &str, value: Figure, is_narrow: bool) -> Vec<Vec<Spel
             ..plain
         })
     };
-    let is_version = token::dots(value.text.trim_start_matches(|c: char| !c.is_ascii_digit()));
+    let is_version = token::dots(token::unprefixed(value.text));
     let mut major = if is_version > 1 { parts(1) } else { Vec::new() };
     major.retain(|(at, _)| is_narrow || text[..at.start].ends_with(['v', '@', '^', '~']));
     let words = SpanOptions {
@@ -96,7 +106,7 @@ pub(super) fn others(text: &str, value: Figure, is_narrow: bool) -> Vec<Vec<Spel
 
 /// Whether `value` is a version after a prefix, as a tag is.
 pub(super) fn has_prefix(value: &str) -> bool {
-    let version = value.trim_start_matches(|c: char| !c.is_ascii_digit());
+    let version = token::unprefixed(value);
     version.len() < value.len()
         && token::is_number(version)
         && (token::dots(version) > 0 || &value[..value.len() - version.len()] == "v")
@@ -135,7 +145,7 @@ pub(super) fn is_lower_bound(text: &str, place: &Range<usize>) -> bool {
 pub(super) fn like(text: &str, place: &Range<usize>, value: Figure) -> SpanOptions {
     let (old, plain) = (&text[place.clone()], SpanOptions::default());
     let bare = has_prefix(value.text) && !has_prefix(old);
-    let version = value.text.trim_start_matches(|c: char| !c.is_ascii_digit());
+    let version = token::unprefixed(value.text);
     if token::dots(version) > 1 || bare {
         let dots = token::dots(old.trim_start_matches('v'));
         let is_cut = token::is_number(old.trim_start_matches('v')) && dots < token::dots(version);
@@ -323,10 +333,4 @@ fn ratios(unit: &str) -> Vec<(u64, u64)> {
         .filter(|(shown, source)| shown != source)
         .map(ratio)
         .collect()
-}
-
-impl Figure<'_> {
-    pub(super) fn number(self) -> Option<Number> {
-        self.exact.cloned().or_else(|| Number::parse(self.text))
-    }
 }

@@ -75,7 +75,8 @@ const BADGE: &str = "shields.io/badge/";
 
 /// Whether `at` is in the path of a static badge's address.
 pub(super) fn is_in_badge(text: &str, at: usize) -> bool {
-    let mut words = text[..at].rsplit(|c: char| c.is_whitespace() || "?)\"'>".contains(c));
+    let near = &text[text.ceil_char_boundary(at.saturating_sub(300))..at];
+    let mut words = near.rsplit(|c: char| c.is_whitespace() || "?)\"'>".contains(c));
     words.next().is_some_and(|word| word.contains(BADGE))
 }
 
@@ -128,6 +129,11 @@ pub(super) fn number(text: &str) -> usize {
         end if text[..end].contains('.') => end + pre_release(&text[end..]),
         end => end,
     }
+}
+
+/// `text` from its first digit on, as the version of the tag `v1.2`.
+pub(super) fn unprefixed(text: &str) -> &str {
+    text.trim_start_matches(|c| !is_digit(c))
 }
 
 pub(super) fn is_number(text: &str) -> bool {
@@ -260,6 +266,19 @@ pub fn is_whole_token(text: &str, place: Range<usize>) -> bool {
         } else {
             !(token.ends_with(is_word) && after.starts_with(is_word))
         }
+}
+
+/// Whether a reader sees the number at an edge of `inner` go on into the text around it. The minor
+/// part of a version may stand alone, and a `.0` changes nothing.
+pub(super) fn cuts_a_number([before, after]: [&str; 2], inner: &str) -> bool {
+    let ends_in_digit = |text: Option<&str>| text.is_some_and(|it| it.ends_with(is_digit));
+    let starts_earlier =
+        before.ends_with(is_digit) || ends_in_digit(before.strip_suffix('.')) && dots(inner) > 0;
+    let more = &after[..after.ceil_char_boundary(40)];
+    let more = ["0", more].concat();
+    let goes_on = !matches!(&more[1..digits(&more)], "" | ".0")
+        || inner.contains('.') && pre_release(after) > 0;
+    inner.starts_with(is_digit) && starts_earlier || inner.ends_with(is_digit) && goes_on
 }
 
 fn is_digit(c: char) -> bool {

@@ -26,6 +26,8 @@ pub(super) struct Pending<'a> {
     pub named: Vec<Str>,
     /// Documents in which this write makes a citation without a marker.
     pub anchored_in: Vec<Str>,
+    /// The user has confirmed a reworded citation, so that its figure is to be rewritten.
+    pub is_confirmed: bool,
     /// Whether `it.watch` is what the work tree holds.
     pub intact: bool,
     /// Whether the user has just typed the source.
@@ -43,6 +45,7 @@ impl<'a> Pending<'a> {
             broken: Vec::new(),
             named: Vec::new(),
             anchored_in: Vec::new(),
+            is_confirmed: false,
             intact: false,
             is_typed: true,
         }
@@ -432,12 +435,12 @@ impl Draft<'_> {
         self.values.borrow_mut().insert(pending.name.clone(), value);
     }
 
-    /// Brings the markers of `facts` up to date. Spans are rewritten only with `mend_spans`.
+    /// Brings the markers of `facts` up to date. Spans are rewritten only with `rewrites_spans`.
     pub(super) fn show<'p>(
         &self,
         verifier: &Verifier,
         facts: impl IntoIterator<Item = &'p Pending<'p>>,
-        mend_spans: bool,
+        rewrites_spans: bool,
     ) -> Result<()> {
         let shown = facts.into_iter().map(|pending| {
             let mut former: Vec<&str> = Vec::new();
@@ -477,14 +480,14 @@ impl Draft<'_> {
                 Shown {
                     value,
                     former,
-                    mend_spans,
+                    rewrites_spans,
                     changed,
                     docs,
                     anchors: &pending.it.anchors,
                 },
             )
         });
-        self.mend(verifier, &shown.collect())
+        self.update_citations(verifier, &shown.collect())
     }
 }
 

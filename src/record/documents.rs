@@ -11,7 +11,7 @@ use tempfile::{NamedTempFile, TempPath};
 use super::Draft;
 use crate::command::Command;
 use crate::error::Context;
-use crate::marker::{Anchor, Figure, Mending, Update, Versions};
+use crate::marker::{Anchor, Figure, Need, Rewriting, Update, Versions};
 use crate::repo::{DiskEncoding, Repo};
 use crate::text::{Text, brief, visible};
 use crate::verify::{Finding, Verifier};
@@ -71,7 +71,7 @@ pub(super) struct Shown<'a> {
     pub value: Figure<'a>,
     pub former: Vec<&'a str>,
     /// Otherwise spans that disagree are only pointed out.
-    pub mend_spans: bool,
+    pub rewrites_spans: bool,
     pub changed: bool,
     pub docs: Vec<&'a str>,
     pub anchors: &'a [Anchor],
@@ -153,7 +153,11 @@ impl Draft<'_> {
     }
 
     /// Brings the markers of many facts up to date, reading each document once.
-    pub(super) fn mend(&self, verifier: &Verifier, facts: &HashMap<&str, Shown>) -> Result<()> {
+    pub(super) fn update_citations(
+        &self,
+        verifier: &Verifier,
+        facts: &HashMap<&str, Shown>,
+    ) -> Result<()> {
         let mut docs: BTreeMap<&str, BTreeSet<&str>> = BTreeMap::new();
         for (name, shown) in facts {
             for doc in &shown.docs {
@@ -166,7 +170,7 @@ impl Draft<'_> {
                 name,
                 value: shown.value,
                 former: &shown.former,
-                mend_spans: shown.mend_spans,
+                rewrites_spans: shown.rewrites_spans,
                 changed: shown.changed,
             })
         };
@@ -195,15 +199,18 @@ impl Draft<'_> {
                         .as_ref()
                         .unwrap_or(&unknown)
                 };
-                let mended = Mending {
+                let rewritten = Rewriting {
                     path: doc,
                     text,
                     anchors: &anchors,
                     versions: &versions,
                 }
-                .mend(&|name| update(name));
-                (left, reworded, texts) =
-                    (mended.left, mended.anchors, [text.to_owned(), mended.text]);
+                .rewrite(&|name| update(name));
+                (left, reworded, texts) = (
+                    rewritten.left,
+                    rewritten.anchors,
+                    [text.to_owned(), rewritten.text],
+                );
                 Ok(texts[1].clone())
             });
             if done.is_ok() && texts[0] != texts[1] {
@@ -232,11 +239,20 @@ impl Draft<'_> {
                     left.line,
                     visible(&left.reason)
                 ));
-                let why = match facts.get(fact.as_str()) {
-                    _ if left.open => {
-                        why.suggest("read it, then", Command::CiteConfirm { fact, doc: typed })
+                let confirm = Command::CiteConfirm {
+                    fact: fact.clone(),
+                    doc: Str::clone(&typed),
+                };
+                let why = match (left.need, facts.get(fact.as_str())) {
+                    (Need::Review, _) => why.suggest("read it, then", confirm),
+                    (Need::Confirmation, _) => {
+                        let (doc, line) = (typed, Some(left.line));
+                        why.suggest(format!("if it is still {fact}"), confirm)
+                            .suggest("if not", Command::CiteRemove { fact, doc, line })
                     }
-                    Some(shown) if !shown.mend_spans => why.suggest("", Command::refresh(&fact)),
+                    (_, Some(shown)) if !shown.rewrites_spans => {
+                        why.suggest("", Command::refresh(&fact))
+                    }
                     _ => why.with_help("edit it by hand"),
                 };
                 self.leave(&left.name, Some((doc.into(), left.line)), why);

@@ -1,7 +1,6 @@
 //! Says which links a rewritten heading breaks.
 
 use super::Draft;
-use crate::filetype::FileType;
 use crate::marker::lost_headings;
 use crate::text::{brief, line_of, visible};
 use crate::verify::Verifier;
@@ -16,19 +15,16 @@ impl Draft<'_> {
         doc: &str,
         [old, new]: [&str; 2],
     ) -> Result<()> {
-        if !FileType::of(doc).is_markdown() {
-            return Ok(());
-        }
-        for (was, is) in lost_headings(old, new) {
-            let fragment = format!("#{was}");
+        for (fragment, is) in lost_headings(doc, old, new) {
             for page in verifier.view.citations.docs() {
                 let text = verifier.view.text(page.blob)?;
                 for (at, _) in text.match_indices(&fragment) {
                     let goes_on = text[at + fragment.len()..]
-                        .starts_with(|c: char| c.is_alphanumeric() || c == '-');
+                        .starts_with(|c: char| c.is_alphanumeric() || "-_".contains(c));
                     let target = text[..at]
                         .rsplit(|c: char| c.is_whitespace() || "(<\"'".contains(c))
-                        .next();
+                        .next()
+                        .filter(|_| fragment.starts_with('#'));
                     if goes_on || !leads_to(&page.path, target.unwrap_or_default(), doc) {
                         continue;
                     }
@@ -41,7 +37,7 @@ impl Draft<'_> {
                     self.leave(
                         fact,
                         Some((page.path.clone(), line)),
-                        Error::new(why).with_help(format!("link to #{}", brief(&is))),
+                        Error::new(why).with_help(format!("link to {}", brief(&is))),
                     );
                 }
             }

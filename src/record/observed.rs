@@ -16,7 +16,7 @@ pub struct Observation {
     pub method: String,
 }
 
-/// Adds or renews each fact in one write, and mends the documents that cite them.
+/// Adds or renews each fact in one write, and rewrites the documents that cite them.
 pub fn observe(repo: &Repo, observations: &[Observation]) -> Result<Written> {
     let plan = |draft: &mut Draft| {
         draft.checking(|verifier| {

@@ -4,7 +4,7 @@ use std::fmt::{self, Display};
 
 use crate::command::Command;
 use crate::ledger::Source;
-use crate::marker::{Verdict, list};
+use crate::marker::{Passage, Verdict, list};
 use crate::select::Selector;
 use crate::text::{brief, figure, visible};
 use crate::verify::{Doubt, Fate, Finding, InputProblem, Place, Problem, Statement};
@@ -96,6 +96,12 @@ impl Display for Finding {
                 value(it)
             ),
             Problem::MarkerVanished(fate) => match fate {
+                Fate::Stayed(Passage {
+                    fence: Some(line), ..
+                }) => write!(
+                    f,
+                    "the marker for {name} in {path} is inside the code fence that opens at line {line}, where it counts as an example"
+                ),
                 Fate::Stayed(_) => write!(
                     f,
                     "{path} has lost a marker for {name}, and what it guarded is still there"
@@ -374,6 +380,9 @@ pub fn help(finding: &Finding) -> String {
             .map(|instead| visible(instead).into_owned()),
         Problem::MarkerMalformed { .. } => {
             Some("correct it; a span is <!-- fact:NAME -->VALUE<!-- /fact -->".into())
+        }
+        Problem::MarkerVanished(Fate::Stayed(Passage { fence: Some(_), .. })) => {
+            Some("close that fence above the marker".into())
         }
         Problem::UnknownFact {
             nearest: Some(nearest),

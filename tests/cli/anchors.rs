@@ -64,7 +64,8 @@ fn a_figure_is_followed_through_rewordings_and_moves() {
     repo.finds(&[]);
     release(&repo, "1.6.0");
     repo.fact("verify").exits(1).says("c.md:3");
-    repo.fact("refresh").ok();
+    repo.fact("refresh").exits(1).says("reworded");
+    repo.fact("cite --confirm version c.md").ok();
     assert_eq!(repo.read("c.md"), page("1.6.0"));
     repo.commit(&[]);
 
@@ -75,6 +76,45 @@ fn a_figure_is_followed_through_rewordings_and_moves() {
     shallow.finds(&[]);
     shallow.commit(&[("c.md", &page("1.0.0"))]);
     shallow.finds(&["FACT-007 version"]);
+}
+
+#[test]
+fn a_sentence_with_another_subject_is_left_to_a_person() {
+    let page =
+        |one, two| format!("Install {one} today.\n\nA\n\nThe latest widget is {two} by the way.\n");
+    let repo = cited();
+    repo.commit(&[("b.md", &page("widget 1.4.0", "1.4.0"))]);
+    repo.fact("cite version b.md --all --no-marker").ok();
+    repo.commit(&[("b.md", &page("gizmo 1.4.0", "1.4.0"))]);
+    repo.fact("verify --base HEAD^").ok();
+    for version in ["1.5.0", "1.6.0"] {
+        release(&repo, version);
+        repo.fact("refresh")
+            .exits(1)
+            .says("`Install gizmo 1.4.0 today.`")
+            .says("git fact cite --remove version b.md:1");
+        assert_eq!(repo.read("b.md"), page("gizmo 1.4.0", version));
+        repo.commit(&[]);
+    }
+    repo.fact("cite --remove version b.md:1").ok();
+    release(&repo, "1.7.0");
+    repo.fact("refresh").ok();
+    assert_eq!(repo.read("b.md"), page("gizmo 1.4.0", "1.7.0"));
+}
+
+#[test]
+fn a_confirmation_on_one_branch_leaves_the_others_as_they_were() {
+    let page = |who, version| format!("{who} should all go and install widget {version} today.\n");
+    let repo = cited();
+    repo.commit(&[("b.md", &page("Users", "1.4.0"))]);
+    repo.fact("cite version b.md --no-marker").ok();
+    repo.branch("work");
+    repo.commit(&[("b.md", &page("Admins", "1.4.0"))]);
+    repo.fact("cite --confirm version b.md").ok();
+    repo.switch("main");
+    release(&repo, "1.5.0");
+    repo.fact("refresh").ok();
+    assert_eq!(repo.read("b.md"), page("Users", "1.5.0"));
 }
 
 #[test]
@@ -192,7 +232,9 @@ fn an_anchor_does_not_hide_a_lost_marker_and_may_replace_one() {
 #[test]
 fn a_template_covers_later_pages_and_no_history() {
     let page = |version| {
-        format!("image: widget:v{version}-alpine\nmy-widget:v1.4.0 widget:v1 widget:v1.x.0\n")
+        format!(
+            "image: widget:v{version}-alpine\nmy-widget:v1.4.0 widget:v1 widget:v1.x.0\nAdded in `hub/widget:v1.0.0`.\n"
+        )
     };
     let repo = cited();
     let others = ["CHANGELOG.md", "versioned_docs/1/a.md"];
@@ -308,4 +350,22 @@ fn a_credential_beside_the_value_stays_out_of_the_ledger() {
     )]);
     repo.refuses("cite version b.txt", "cited text")
         .never_says("hunter2");
+}
+
+#[test]
+fn references_to_a_changed_title_are_named_in_rest_and_asciidoc() {
+    let repo = cited();
+    repo.commit(&[
+        (
+            "b.rst",
+            "Widget 1.4.0\n============\n\nSee `Widget 1.4.0`_.\n",
+        ),
+        ("c.adoc", "== Widget 1.4.0\n\nSee <<_widget_1_4_0>>.\n"),
+    ]);
+    repo.fact("cite version b.rst:1 c.adoc").ok();
+    release(&repo, "1.5.0");
+    repo.fact("refresh")
+        .exits(1)
+        .says("b.rst:4 links to")
+        .says("link to <<_widget_1_5_0");
 }

@@ -300,3 +300,30 @@ fn vendored_and_opted_out_paths_are_skipped() {
     repo.fact("refresh").ok();
     assert_eq!(repo.git(&["status", "--porcelain"]), "");
 }
+
+#[test]
+fn a_fence_that_swallows_a_marker_is_named() {
+    let page = |end| {
+        format!(
+            "```sh\nrun\n{end}\n\nThe limit is {} calls.\n",
+            span("limit", "600")
+        )
+    };
+    let repo = Repo::with(&[("c.json", r#"{"limit": 600}"#), ("a.md", &page("```"))]);
+    repo.fact("add limit -s c.json -k limit").ok();
+    repo.commit(&[("a.md", &page("``"))]);
+    repo.fact("verify")
+        .exits(1)
+        .says("code fence that opens at line 1");
+}
+
+#[test]
+fn a_pull_request_shows_a_block_that_changed_as_a_diff() {
+    let repo = Repo::with(&[("a.sql", "one\ntwo\n"), ("a.md", "```\none\ntwo\n```\n")]);
+    repo.fact("add schema -s a.sql --used-in a.md").ok();
+    repo.commit(&[("a.sql", "one\n```\n")]);
+    repo.fact("verify --format markdown")
+        .exits(1)
+        .says("````diff\n one\n-two\n+```\n````\n")
+        .never_says("\\n");
+}

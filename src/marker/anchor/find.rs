@@ -36,8 +36,17 @@ impl Anchor {
             _ => self.value(text, at),
         };
         let mut places: Vec<_> = self.starts(text).into_iter().filter_map(place).collect();
+        places.retain(|place| self.form != Form::Match || !self.is_of_the_past(text, place));
         token::keep_outermost(&mut places);
         places
+    }
+
+    /// Nobody has read each place of a template, and "upgrading from widget:v1.2" is to stay.
+    fn is_of_the_past(&self, text: &str, place: &Range<usize>) -> bool {
+        let start = text.floor_char_boundary(place.start.saturating_sub(self.before.len()));
+        let near = text.floor_char_boundary(start.saturating_sub(100));
+        let word = text[near..start].trim_end_matches(|c: char| !c.is_whitespace());
+        token::tells_history(text, near + word.len())
     }
 
     fn in_key(&self, path: &str, text: &str) -> Option<Range<usize>> {
@@ -122,7 +131,7 @@ impl Anchor {
         let is_list = self.options.list.is_some();
         // The `v` of a tag is as it is, and `v0.x` is no version.
         let version = match spelling::has_prefix(sample) && self.form == Form::Match {
-            true => sample.trim_start_matches(|c: char| !c.is_ascii_digit()),
+            true => token::unprefixed(sample),
             false => sample,
         };
         let length = if !is_list && token::is_number(version) {

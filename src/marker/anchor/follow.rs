@@ -1,15 +1,16 @@
 //! Follows a citation without a marker through a change of its document.
 //!
-//! A place that is followed will be rewritten, so a guess is worse than saying that it is lost.
+//! Where the figure went is a matter of likeness, which is enough to go on checking it. Whether
+//! `refresh` may still rewrite it is a separate question, and only certain evidence answers that.
 
 use std::ops::Range;
 
 use foldhash::HashSet;
 
-use super::{Anchor, Form};
+use super::{Anchor, Form, sentence};
 use crate::diff::{self, Run};
-use crate::marker::{Figure, lines, list, token};
-use crate::text::line_of;
+use crate::marker::{Figure, blocks, lines, list, token};
+use crate::text::{line_of, lines_around};
 
 #[derive(Debug, Clone, PartialEq)]
 pub enum Followed {
@@ -34,7 +35,7 @@ struct Change<'t> {
 
 impl Anchor {
     /// What became of `place` when `old` became `new`, which is the text of `path`. `values` are
-    /// those that the fact is known to have had, and `subject` is its name and selector.
+    /// those that the fact is known to have had.
     pub fn follow(
         &self,
         old: &str,
@@ -42,7 +43,6 @@ impl Anchor {
         path: &str,
         new: &str,
         values: &[Figure],
-        subject: &str,
     ) -> Followed {
         let (runs, line) = (diff::runs(old, new), line_of(old, place.start) as usize - 1);
         let Some(own) = runs.iter().position(|run| run.old.contains(&line)) else {
@@ -56,7 +56,8 @@ impl Anchor {
             own,
         };
         let shown = &old[change.place.clone()];
-        let mut candidates = self.showing(new, shown, values);
+        let exact = self.showing(new, shown, values);
+        let mut candidates = exact.clone();
         let found = match self.form {
             Form::Match => None,
             _ if shown.contains('\n') && self.options.list.is_none() => {
@@ -64,11 +65,18 @@ impl Anchor {
                 change.nearest(&candidates)
             }
             _ if self.options.list.is_some() => change.nearest(&candidates),
-            _ => change
-                .unmoved()
-                .or_else(|| change.reworded(&candidates, subject)),
+            _ => change.unmoved().or_else(|| change.reworded(&candidates)),
         };
-        if let Some(anchor) = found.and_then(|place| self.moved_to(path, new, place)) {
+        let moved = |place: Range<usize>| {
+            let is_same = match self.form {
+                // Several lines are not the fact's by chance, but a block like them may be.
+                Form::Block => exact.contains(&place),
+                _ => change.keeps_subject(self, path, &place),
+            };
+            let is_certain = is_same && self.is_certain(path, old, &change.place);
+            self.moved_to(path, new, place, is_certain)
+        };
+        if let Some(anchor) = found.and_then(moved) {
             return Followed::To(anchor.into());
         }
         let run = &change.runs[own];
@@ -110,7 +118,7 @@ impl Anchor {
         let place = self.before.len()..self.before.len() + shown.len();
         let known: HashSet<&str> = old.lines().map(str::trim).collect();
         let is_it = |other: &Range<usize>| {
-            !known.contains(new[crate::text::lines_around(new, other.clone())].trim())
+            !known.contains(new[lines_around(new, other.clone())].trim())
                 && likeness(&wording, &place, new, other) >= 0.3
         };
         let found = token::spellings(new, shown).into_iter().find(is_it)?;
@@ -158,42 +166,29 @@ impl Change<'_> {
         candidates.iter().find(is_near).or(only).cloned()
     }
 
-    /// Whether the line of `candidate` is the old one with a word swapped that says what it is about:
-    /// its only word, a word of the fact's own name, or the name before a version.
-    fn has_other_subject(&self, candidate: &Range<usize>, subject: &str) -> bool {
-        let (old, new) = (
-            neighbours(self.old, &self.place, true),
-            neighbours(self.new, candidate, true),
-        );
-        let (all_old, all_new) = (old.concat(), new.concat());
-        let swapped: Vec<_> = all_old
-            .iter()
-            .zip(&all_new)
-            .filter(|(old, new)| old != new)
-            .collect();
-        let [(was, is)] = swapped[..] else {
-            return false;
+    /// Whether all that said what the place was about is still there, around `place`.
+    fn keeps_subject(&self, anchor: &Anchor, path: &str, place: &Range<usize>) -> bool {
+        // An anchor spells out its numbers where the words of its line did not tell it from others.
+        // Then a number, or a line above, is the subject.
+        let [first, last] = [
+            self.place.start.saturating_sub(anchor.before.len()),
+            self.place.start,
+        ]
+        .map(|at| line_of(self.old, at) as usize - 1);
+        let is_edited = |run: &Run| {
+            run.changed && !run.old.is_empty() && run.old.start <= last && first < run.old.end
         };
-        let is_general = |word: &str| {
-            word.len() < 4 || ["version", "release", "about", "currently"].contains(&word)
-        };
-        let names_version = token::dots(&self.old[self.place.clone()]) > 1
-            && old[0].first() == Some(was)
-            && !is_general(was);
-        all_old.len() == all_new.len()
-            && crate::text::nearest(was, [is.as_str()]).is_none()
-            && (all_old.len() == 1
-                || names_version
-                || was.len() > 2 && subject.to_lowercase().contains(was))
+        (anchor.any_numbers || !self.runs.iter().any(is_edited))
+            && sentence::digest(path, self.old, &self.place)
+                == sentence::digest(path, self.new, place)
     }
 
-    fn reworded(&self, candidates: &[Range<usize>], subject: &str) -> Option<Range<usize>> {
+    fn reworded(&self, candidates: &[Range<usize>]) -> Option<Range<usize>> {
         let (run, shown) = (&self.runs[self.own], &self.old[self.place.clone()]);
         let was_history = token::tells_history(self.old, self.place.start);
         let mut scored: Vec<_> = (candidates.iter())
             .filter(|it| self.run_of(it).is_some_and(|run| run.changed))
             .filter(|it| was_history || !token::tells_history(self.new, it.start))
-            .filter(|it| !self.has_other_subject(it, subject))
             .map(|it| (likeness(self.old, &self.place, self.new, it), it))
             .collect();
         scored.sort_by(|one, two| two.0.total_cmp(&one.0));
@@ -227,8 +222,8 @@ impl Change<'_> {
 /// The words before and after `place` in its paragraph, or its line, each from the nearest.
 fn neighbours(text: &str, place: &Range<usize>, in_line: bool) -> [Vec<String>; 2] {
     let around = match in_line {
-        true => crate::text::lines_around(text, place.clone()),
-        false => crate::marker::blocks::paragraph(text, place.clone()),
+        true => lines_around(text, place.clone()),
+        false => blocks::paragraph(text, place.clone()),
     };
     let apart = |c: char| !c.is_alphabetic();
     let nearest = |words: &mut dyn Iterator<Item = &str>| -> Vec<String> {

@@ -3,12 +3,12 @@
 use std::ops::Range;
 
 use super::find::{past_markers, scalar};
-use super::{Anchor, Form};
+use super::{Anchor, Form, sentence};
 use crate::Str;
 use crate::filetype::FileType;
-use crate::marker::format::ListLayout;
-use crate::marker::{SpanOptions, lines, markdown};
-use crate::select::{Document, Selector};
+use crate::marker::options::ListLayout;
+use crate::marker::{SpanOptions, lines};
+use crate::select::{Document, Selector, front_matter_end};
 use crate::text::lines_around;
 
 /// Each wording to try: how many words on each side, whether those may be on other lines, and
@@ -50,7 +50,10 @@ impl Anchor {
                 place,
             ),
             None if lines::are_whole(text, &place) => bare.of_block(text, place),
-            _ => (bare, place),
+            _ => {
+                let sentence = sentence::digest(path, text, &place);
+                (Self { sentence, ..bare }, place)
+            }
         };
         let mut weak = None;
         for (words, crosses_lines, any_numbers) in WORDINGS {
@@ -91,7 +94,13 @@ impl Anchor {
     }
 
     /// The same citation, at `place` of a text that has changed.
-    pub fn moved_to(&self, path: &str, text: &str, place: Range<usize>) -> Option<Self> {
+    pub fn moved_to(
+        &self,
+        path: &str,
+        text: &str,
+        place: Range<usize>,
+        is_certain: bool,
+    ) -> Option<Self> {
         let moved = match self.form {
             Form::Match => Self {
                 sample: text[place].into(),
@@ -101,6 +110,7 @@ impl Anchor {
         };
         Some(Self {
             id: self.id.clone(),
+            is_guess: !is_certain,
             ..moved
         })
     }
@@ -178,7 +188,7 @@ impl Anchor {
 
 /// `text` without marker comments, and with one space for any white space, and for each end of it
 /// that is the edge of a line.
-fn tidy(mut text: &str, starts_line: bool, ends_line: bool) -> String {
+pub(super) fn tidy(mut text: &str, starts_line: bool, ends_line: bool) -> String {
     let mut tidy = String::from(if starts_line { " " } else { "" });
     loop {
         text = past_markers(text);
@@ -198,7 +208,7 @@ fn tidy(mut text: &str, starts_line: bool, ends_line: bool) -> String {
 /// The key whose whole value is at `place`, unless it counts items, which get reordered.
 fn key_of(path: &str, text: &str, place: &Range<usize>) -> Option<Str> {
     let kind = FileType::of(path);
-    if kind.keys.is_none() || kind.is_markdown() && place.end > markdown::front_matter(text) {
+    if kind.keys.is_none() || kind.is_markdown() && place.end > front_matter_end(text) {
         return None;
     }
     let document = Document::new(path, text);

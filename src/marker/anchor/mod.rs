@@ -4,6 +4,7 @@
 mod find;
 mod follow;
 mod make;
+mod sentence;
 #[cfg(test)]
 mod tests;
 
@@ -40,6 +41,10 @@ pub struct Anchor {
     pub is_partial: bool,
     /// Where no wording sets the place apart: which one it is, from 1, and of how many.
     pub nth: Option<[u32; 2]>,
+    /// A digest of the sentence that the place was cited in. Only [`Form::Text`] has one.
+    pub sentence: Str,
+    /// It was followed into text that may be about something else, and nobody has confirmed it.
+    pub is_guess: bool,
 }
 
 /// How a citation without a marker finds its place.

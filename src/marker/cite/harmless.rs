@@ -8,6 +8,7 @@ use pulldown_cmark::{Event, Parser, Tag};
 use crate::filetype::{FileType, Layout};
 use crate::marker::anchor::past_markers;
 use crate::marker::{blocks, markdown};
+use crate::select::front_matter_end;
 use crate::text::lines_around;
 
 /// Why a place is cited without a marker.
@@ -143,7 +144,7 @@ pub(super) fn obstacle(
         Layout::Mdx => return Some(Obstacle::Mdx),
         _ => return Some(Obstacle::NotMarkdown),
     }
-    if place.start < markdown::front_matter(text) {
+    if place.start < front_matter_end(text) {
         return Some(Obstacle::FrontMatter);
     }
     let has_tags = ["{%", "{{<", "{{%"].iter().any(|tag| text.contains(tag));

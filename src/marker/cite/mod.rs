@@ -14,7 +14,7 @@ pub use search::template;
 
 use super::edit::{Edit, apply};
 use super::pair::{Located, scan};
-use super::{Anchor, Figure, Kind, Mending, SpanOptions, Update, markdown, token};
+use super::{Anchor, Figure, Kind, Need, Rewriting, SpanOptions, Update, markdown, token};
 use crate::filetype::{FileType, HTML};
 use crate::text::{brief, line_of, lines_around, visible};
 use crate::{Error, Result, Str};
@@ -236,7 +236,7 @@ impl<'a> Citing<'a> {
             name: self.name,
             value: self.value,
             former: &[old],
-            mend_spans: true,
+            rewrites_spans: true,
             changed: false,
         };
         let anchors: Vec<_> = (cited.anchors.into_iter().zip(0..))
@@ -246,12 +246,12 @@ impl<'a> Citing<'a> {
             })
             .collect();
         let named: Vec<_> = anchors.iter().map(|anchor| (self.name, anchor)).collect();
-        let page = Mending {
+        let page = Rewriting {
             anchors: &named,
-            ..Mending::new(self.path, &cited.text)
+            ..Rewriting::new(self.path, &cited.text)
         };
-        let mended = page.mend(&|name| (name == self.name).then_some(update));
-        if let Some(left) = mended.left.iter().find(|left| !left.open) {
+        let rewritten = page.rewrite(&|name| (name == self.name).then_some(update));
+        if let Some(left) = rewritten.left.iter().find(|left| left.need != Need::Review) {
             let (old, shown) = (brief(old), visible(self.shown));
             return Err(
                 Error::new(format!("cannot replace {old} in {shown}: {}", left.reason))
@@ -259,7 +259,7 @@ impl<'a> Citing<'a> {
             );
         }
         let latest = |anchor: &Anchor| {
-            let reworded = mended
+            let reworded = rewritten
                 .anchors
                 .iter()
                 .map(|it| &it.1)
@@ -271,7 +271,7 @@ impl<'a> Citing<'a> {
         };
         let anchors = anchors.iter().map(latest).collect();
         Ok(Cited {
-            text: mended.text,
+            text: rewritten.text,
             anchors,
             placed: cited.placed,
         })

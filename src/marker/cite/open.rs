@@ -8,6 +8,7 @@ use crate::filetype::{CommentStyle, FileType, HTML, Layout};
 use crate::marker::edit::{Edit, apply, newline};
 use crate::marker::pair::Located;
 use crate::marker::{Kind, blocks, markdown, stamp, token};
+use crate::select::front_matter_end;
 use crate::text::lines_around;
 
 impl Citing<'_> {
@@ -50,7 +51,7 @@ impl Citing<'_> {
             let comment = style.around(&body);
             match self.syntax().layout {
                 Layout::Markdown | Layout::Mdx => {
-                    let matter = text[..markdown::front_matter(text)].trim_end().len();
+                    let matter = text[..front_matter_end(text)].trim_end().len();
                     if line.start < matter {
                         let end = lines_around(text, matter..matter).end;
                         return vec![vec![Edit::insert(

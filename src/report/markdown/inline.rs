@@ -50,6 +50,13 @@ pub fn code(text: &str) -> String {
     }
 }
 
+/// A block of its own, in a fence that no line of it can close.
+pub fn diff(lines: &str) -> String {
+    let runs = lines.split(|c| c != '`').map(str::len);
+    let fence = "`".repeat(runs.max().unwrap_or(0).max(2) + 1);
+    format!("{fence}diff\n{lines}\n{fence}\n\n")
+}
+
 /// A finding's help, with its commands as code.
 pub fn help(mut text: &str) -> String {
     let mut marked = String::new();

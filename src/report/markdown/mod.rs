@@ -140,8 +140,9 @@ impl Page<'_> {
             true => "❌",
             false => "⚠️",
         };
+        let diff = super::finding::diff(finding);
         let headline = match (&finding.fact, &finding.recorded, finding.current()) {
-            (Some(fact), Some(before), Some(after)) => {
+            (Some(fact), Some(before), Some(after)) if diff.is_none() => {
                 format!("**{}** {}", prose(fact), values(before, after))
             }
             _ => prose(&finding.to_string()),
@@ -183,6 +184,7 @@ impl Page<'_> {
             .collect::<Vec<_>>()
             .join("<br>")
             + "\n\n"
+            + &diff.as_deref().map(inline::diff).unwrap_or_default()
     }
 
     fn aside(&self, findings: &[&Finding], which: &str) -> String {

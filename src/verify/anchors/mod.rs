@@ -149,6 +149,17 @@ impl View<'_> {
         Ok(places)
     }
 
+    /// The lines at which `anchor` stands in text that has been reworded since it was cited.
+    pub fn lines_in_doubt(&self, snapshot: &Snapshot, anchor: &Anchor) -> Result<Vec<u32>> {
+        let mut lines = Vec::new();
+        for place in self.places(snapshot, "", anchor)? {
+            let (marker, text) = (&place.markers[0], self.text(place.blob)?);
+            let is_certain = anchor.is_certain(&place.path, &text, &marker.range);
+            lines.extend((!is_certain).then_some(marker.line));
+        }
+        Ok(lines)
+    }
+
     /// Whether any wording of the citations with these `ids` is in `snapshot`.
     pub fn has_anchor(&self, snapshot: &Snapshot, fact: Fact, ids: &[Str]) -> Result<bool> {
         let all = wordings(fact).into_iter().flat_map(|it| it.all);
@@ -221,15 +232,6 @@ pub(super) fn attach<'a>(
     let found = Search {
         inquiry,
         values,
-        subject: format!(
-            "{} {}",
-            fact.name(),
-            checked
-                .source()
-                .selector()
-                .map(ToString::to_string)
-                .unwrap_or_default()
-        ),
         read: (checked.claim.basis == Basis::Read).then(|| checked.watch()),
     }
     .all()?;

@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use foldhash::HashSet;
+
 use super::{Anchored, MOST_REWORDINGS, Wordings, wordings};
 use crate::digest::Digest;
 use crate::filetype::is_document;
@@ -18,7 +20,6 @@ pub(super) struct Search<'s, 'a> {
     pub inquiry: &'s Inquiry<'a>,
     /// The values that the fact is known to have had, its value here first.
     pub values: Vec<Figure<'s>>,
-    pub subject: String,
     /// The source of a read fact, which has had values that nobody recorded.
     pub read: Option<Watch>,
 }
@@ -32,101 +33,100 @@ enum Outcome {
 
 impl Search<'_, '_> {
     pub fn all(&self) -> Result<Anchored> {
-        let (view, fact) = (self.inquiry.view, self.inquiry.fact);
         let mut found = Anchored::default();
-        for Wordings { first, all } in wordings(fact) {
-            let later = &fact.entries[first.place..];
-            let is_ended = |path: &Str| {
-                let ends = |op: &Op| matches!(op, Op::Uncite { doc } if doc == path);
-                later
-                    .iter()
-                    .any(|it| it.carried_by.is_empty() && ends(&it.op))
-            };
-            if all.iter().any(|it| is_ended(&it.doc)) {
-                continue;
+        for wordings in wordings(self.inquiry.fact) {
+            self.one(wordings, &mut found)?;
+        }
+        // A page that a template has lost, and that is cited in some other way, is still in sight.
+        let standing = found.places.iter().filter(|it| !is_lost(it));
+        let in_sight: HashSet<Str> = standing
+            .chain(self.inquiry.cited.iter().map(|it| it.doc))
+            .map(|doc| doc.path.clone())
+            .collect();
+        let Anchored { lost, places, .. } = &mut found;
+        lost.retain(|(it, loss)| {
+            it.form != Form::Match || it.doc == loss.cited_in || !in_sight.contains(&it.doc)
+        });
+        places.retain(|place| {
+            !is_lost(place) || (lost.iter()).any(|(it, _)| it.is_glob() || it.doc == place.path)
+        });
+        Ok(found)
+    }
+
+    /// Adds what has become of one citation to `found`.
+    fn one(&self, Wordings { first, all }: Wordings, found: &mut Anchored) -> Result<()> {
+        let (view, fact) = (self.inquiry.view, self.inquiry.fact);
+        let later = &fact.entries[first.place..];
+        let is_ended = |path: &Str| {
+            let ends = |op: &Op| matches!(op, Op::Uncite { doc } if doc == path);
+            (later.iter()).any(|it| it.carried_by.is_empty() && ends(&it.op))
+        };
+        let is_given_up = |anchor: &Anchor| {
+            let mut traces = later.iter().flat_map(|it| &it.carried_by);
+            traces.any(|it| matches!(it, Trace::Unanchored { ids, .. } if ids.contains(&anchor.id)))
+        };
+        if all.iter().any(|it| is_ended(&it.doc)) {
+            return Ok(());
+        }
+        let outcome = match view.first_standing(view.snapshot, fact.name(), all.iter().copied())? {
+            Some((anchor, places)) => Outcome::Standing(self.confirmed(anchor, &all)?, places),
+            None => self.follow(first, all.iter().copied().cloned().collect())?,
+        };
+        let pages = match &outcome {
+            Outcome::Standing(anchor, places) if anchor.is_glob() => {
+                self.pages_left(first, anchor, places)?
             }
-            let outcome =
-                match view.first_standing(view.snapshot, fact.name(), all.iter().copied())? {
-                    Some((anchor, places)) => Outcome::Standing(anchor.clone(), places),
-                    None => self.follow(first, all.iter().copied().cloned().collect())?,
-                };
-            let is_accepted = |anchor: &Anchor| {
-                let mut traces = later.iter().flat_map(|it| &it.carried_by);
-                traces.any(
-                    |it| matches!(it, Trace::Unanchored { ids, .. } if ids.contains(&anchor.id)),
-                )
-            };
-            let mut outcomes = vec![outcome];
-            if let Outcome::Standing(anchor, places) = &outcomes[0]
-                && anchor.is_glob()
-            {
-                outcomes.extend(self.pages_left(first, anchor, places)?);
-            }
-            for outcome in outcomes {
-                match outcome {
-                    Outcome::Standing(anchor, _) | Outcome::Lost(anchor, _)
-                        if is_ended(&anchor.doc) => {}
-                    Outcome::Standing(anchor, places) => {
-                        found
-                            .places
-                            .extend(places.into_iter().filter(|it| !is_ended(&it.path)));
-                        found.standing.push(anchor);
-                    }
-                    Outcome::Lost(anchor, places) if !is_accepted(&anchor) => {
-                        let fate = match places.first() {
-                            Some(place) => Fate::Reworded(place.markers[0].line),
-                            None if view.documents_of(view.snapshot, &anchor)?.is_empty() => {
-                                Fate::PageDeleted
-                            }
-                            None => Fate::PassageDeleted,
-                        };
-                        let loss = Loss {
-                            cited_in: all[0].doc.clone(),
-                            doc: anchor.doc.clone(),
-                            fate,
-                        };
-                        found.places.extend(places);
-                        found.lost.push((anchor, loss));
-                    }
-                    Outcome::Lost(..) | Outcome::NeverHere => {}
+            _ => Vec::new(),
+        };
+        for outcome in [outcome].into_iter().chain(pages) {
+            match outcome {
+                Outcome::Standing(anchor, _) | Outcome::Lost(anchor, _)
+                    if is_ended(&anchor.doc) => {}
+                Outcome::Standing(anchor, _)
+                    if is_given_up(&anchor)
+                        && !view.lines_in_doubt(view.snapshot, &anchor)?.is_empty() => {}
+                Outcome::Standing(anchor, places) => {
+                    (found.places).extend(places.into_iter().filter(|it| !is_ended(&it.path)));
+                    found.standing.push(anchor);
                 }
+                Outcome::Lost(anchor, places) if !is_given_up(&anchor) => {
+                    let fate = match places.first() {
+                        Some(place) => Fate::Reworded(place.markers[0].line),
+                        None if view.documents_of(view.snapshot, &anchor)?.is_empty() => {
+                            Fate::PageDeleted
+                        }
+                        None => Fate::PassageDeleted,
+                    };
+                    let loss = Loss {
+                        cited_in: all[0].doc.clone(),
+                        doc: anchor.doc.clone(),
+                        fate,
+                    };
+                    found.places.extend(places);
+                    found.lost.push((anchor, loss));
+                }
+                Outcome::Lost(..) | Outcome::NeverHere => {}
             }
         }
-        // A page that is cited in some other way has not been lost from sight.
-        let is_cited = |path: &Str| {
-            let found = found
-                .places
-                .iter()
-                .filter(|it| it.markers[0].binding != Binding::LostAnchor);
-            found
-                .chain(self.inquiry.cited.iter().map(|it| it.doc))
-                .any(|doc| doc.path == path)
+        Ok(())
+    }
+
+    /// Branches may have the same few words in different sentences, each of them confirmed. This
+    /// is the one of `all` that has the words of `standing` and the sentence that is here.
+    fn confirmed(&self, standing: &Anchor, all: &[&Anchor]) -> Result<Anchor> {
+        let (view, name) = (self.inquiry.view, self.inquiry.fact.name());
+        let is_twin = |it: &&&Anchor| {
+            (&it.doc, &it.before, &it.after) == (&standing.doc, &standing.before, &standing.after)
+                && (&it.sentence, it.is_guess) != (&standing.sentence, standing.is_guess)
         };
-        let pages = found
-            .lost
-            .iter()
-            .filter(|(it, loss)| it.form == Form::Match && it.doc != loss.cited_in);
-        let seen: Vec<Str> = pages
-            .map(|(it, _)| it.doc.clone())
-            .filter(is_cited)
-            .collect();
-        found
-            .lost
-            .retain(|(it, _)| it.form != Form::Match || !seen.contains(&it.doc));
-        let is_kept = |it: &Doc| {
-            it.markers[0].binding != Binding::LostAnchor
-                || found
-                    .lost
-                    .iter()
-                    .any(|(lost, _)| lost.is_glob() || lost.doc == it.path)
-        };
-        found.places = found
-            .places
-            .iter()
-            .filter(|it| is_kept(it))
-            .cloned()
-            .collect();
-        Ok(found)
+        for twin in all.iter().filter(is_twin) {
+            if !view.places(view.snapshot, name, twin)?.is_empty()
+                && view.lines_in_doubt(view.snapshot, twin)?.is_empty()
+            {
+                return Ok(Anchor::clone(twin));
+            }
+        }
+        Ok(standing.clone())
     }
 
     /// The pages that a glob's template has stopped matching, and that still show a value of the fact.
@@ -253,7 +253,6 @@ impl Search<'_, '_> {
                     &path,
                     &view.text(node.id)?,
                     &values,
-                    &self.subject,
                 ),
                 None => Followed::Deleted,
             };
@@ -344,6 +343,10 @@ impl Search<'_, '_> {
             None => Outcome::NeverHere,
         })
     }
+}
+
+fn is_lost(place: &Doc) -> bool {
+    place.markers[0].binding == Binding::LostAnchor
 }
 
 fn shown(place: &Doc) -> &str {

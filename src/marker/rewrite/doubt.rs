@@ -5,9 +5,9 @@
 
 use std::ops::Range;
 
-use super::pair::scan;
-use super::{Figure, Kind, SpanOptions, Update, token};
 use crate::filetype::FileType;
+use crate::marker::pair::scan;
+use crate::marker::{Figure, Kind, SpanOptions, Update, token};
 use crate::text::lines_around;
 
 /// The committed texts of a document, the latest first.

@@ -1,15 +1,16 @@
 //! Which bytes of one span to replace, and when that is for a person to decide.
 
+use std::cell::OnceCell;
 use std::ops::Range;
 
 use regex::Regex;
 
 use super::doubt::{Versions, Witness};
-use super::edit::{Edit, apply};
-use super::format::ListLayout;
-use super::{Binding, SpanOptions, Update, Verdict, check_span, outdated};
-use super::{lines, list, markdown, spelling, token};
 use crate::filetype::{FileType, Layout};
+use crate::marker::edit::{Edit, apply};
+use crate::marker::options::ListLayout;
+use crate::marker::{Binding, SpanOptions, Update, Verdict, check_span, outdated};
+use crate::marker::{lines, list, markdown, spelling, token};
 use crate::text::{brief, is_hidden, line_of, lines_around};
 
 pub(super) struct Span<'a> {
@@ -22,6 +23,8 @@ pub(super) struct Span<'a> {
     pub update: Update<'a>,
     pub syntax: FileType,
     pub versions: &'a dyn Fn() -> &'a Versions,
+    /// The code of a Markdown page, found once for all of its spans.
+    pub code: &'a OnceCell<Vec<Range<usize>>>,
 }
 
 impl Span<'_> {
@@ -46,7 +49,7 @@ impl Span<'_> {
             }
             _ => format!("{subject} does not show {}", brief(wanted.trim())),
         };
-        if !self.update.mend_spans {
+        if !self.update.rewrites_spans {
             return Err(fault);
         }
         if self.format.is_awkward(value) {
@@ -156,6 +159,9 @@ impl Span<'_> {
         } else {
             value.to_owned()
         };
+        if !value.contains('\n') {
+            return value.trim().to_owned();
+        }
         let is_shown = |former: &&str| former.split_whitespace().eq(old.split_whitespace());
         let former = self.update.former.iter().copied().find(is_shown);
         lines::indented(self.text, &(at..at + old.len()), &value, former)
@@ -165,10 +171,9 @@ impl Span<'_> {
     /// else is markup.
     fn verbatim_until(&self, place: Range<usize>) -> Option<&str> {
         if self.syntax.is_markdown() {
-            let code = markdown::code(self.text, place.start);
-            let around = code
-                .iter()
-                .find(|it| it.start <= place.start && place.end <= it.end);
+            let code = (self.code).get_or_init(|| markdown::code(self.text, self.text.len()));
+            let around = code[..code.partition_point(|it| it.start <= place.start)].last();
+            let around = around.filter(|it| place.end <= it.end);
             let fence = around.map(|it| self.text[it.clone()].trim_start());
             if let Some(fence) = fence.filter(|it| it.contains('\n')) {
                 let length = fence.len() - fence.trim_start_matches(['`', '~']).len();
@@ -179,10 +184,11 @@ impl Span<'_> {
             self.syntax.layout,
             Layout::Code | Layout::Unknown | Layout::Html
         );
+        if is_code || !lines::are_whole(self.text, &place) {
+            return None;
+        }
         let indent = lines::from(self.text, place.start).next()?.indent();
-        let closing =
-            Some(lines::closing(self.text, &place)).filter(|it| indent > 0 || !it.is_empty());
-        closing.filter(|_| !is_code && lines::are_whole(self.text, &place))
+        Some(lines::closing(self.text, &place)).filter(|it| indent > 0 || !it.is_empty())
     }
 
     /// What in `value` could end a comment, code or a string, or start a tag, a link or a command.

@@ -5,8 +5,8 @@ use std::ops::Range;
 
 use unicode_width::UnicodeWidthStr;
 
-use super::edit::Edit;
-use super::lines::{self, Line};
+use crate::marker::edit::Edit;
+use crate::marker::lines::{self, Line};
 
 /// The further edits that keep `text` valid under `edits`, if that can be done.
 pub(super) fn realign(text: &str, edits: &[Edit]) -> Option<Vec<Edit>> {
@@ -46,14 +46,12 @@ pub(super) fn realign(text: &str, edits: &[Edit]) -> Option<Vec<Edit>> {
     Some(more)
 }
 
-fn is_adornment(line: &Line) -> bool {
-    let line = line.text.trim_end().as_bytes();
-    line.len() > 1 && line[0].is_ascii_punctuation() && line.iter().all(|c| *c == line[0])
-}
-
 /// If `row` is a title, keeps its lines as long as it is, or long enough.
 fn underline(all: &[Line], row: usize, growth: isize) -> Vec<Edit> {
-    let Some(under) = all.get(row + 1).filter(|line| is_adornment(line)) else {
+    let Some(under) = all
+        .get(row + 1)
+        .filter(|line| lines::is_adornment(line.text))
+    else {
         return Vec::new();
     };
     let (rule, old) = (under.text.trim_end(), all[row].text.trim_end().width());

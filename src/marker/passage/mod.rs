@@ -1,12 +1,16 @@
 //! The text that a marker stands in, so that it can be recognised once the marker is gone.
 
+#[cfg(test)]
+mod tests;
+
 use foldhash::{HashMap, HashSet};
 
 use super::pair::scan;
-use super::{Kind, occurrences};
+use super::{Kind, comment, markdown, occurrences};
 use crate::Str;
 use crate::digest::Digest;
 use crate::filetype::FileType;
+use crate::text::line_of;
 
 /// One line that rests on a fact, without any marker's comments.
 #[derive(Debug, Clone, PartialEq)]
@@ -14,6 +18,8 @@ pub struct Passage {
     pub line: u32,
     /// The same for a line that differs only in its numbers, punctuation or spacing.
     pub fingerprint: Str,
+    /// The line at which code starts that holds the passage and its marker, which is then an example.
+    pub fence: Option<u32>,
     text: String,
     /// What a span showed. Empty for prose that spelled no value.
     figures: Vec<Str>,
@@ -34,6 +40,7 @@ struct PageLine {
     unguarded: String,
     has_own_marker: bool,
     has_other_marker: bool,
+    fence: Option<u32>,
 }
 
 fn words(text: &str) -> impl Iterator<Item = &str> {
@@ -44,6 +51,21 @@ fn words(text: &str) -> impl Iterator<Item = &str> {
 fn fingerprint(text: &str) -> Str {
     let has_number = if has_digit(text) { "0" } else { "" };
     Digest::of_parts(words(text).chain([has_number])).short()
+}
+
+/// The line of each marker of `name` that is inside a fence, with the line that opens the fence.
+fn fenced_markers(path: &str, text: &str, name: &str) -> Vec<(u32, u32)> {
+    let kind = FileType::of(path);
+    let mut own = comment::comments(kind, text);
+    own.retain(|it| kind.is_markdown() && it.words.split_whitespace().next() == Some(name));
+    let code = own
+        .last()
+        .map(|last| markdown::code(text, last.range.start));
+    let fenced = |at: usize| {
+        let around = code.iter().flatten().find(|it| it.contains(&at))?;
+        Some((line_of(text, at), line_of(text, around.start))).filter(|(line, fence)| fence < line)
+    };
+    own.iter().filter_map(|it| fenced(it.range.start)).collect()
 }
 
 /// Whether `counts` had one of `key` left.
@@ -109,6 +131,9 @@ impl Page {
                 .extend((role & COMMENT == 0 && c != '\r').then_some(c));
             line.unguarded.extend((role == 0 && c != '\r').then_some(c));
         }
+        for (line, fence) in fenced_markers(path, text, name) {
+            lines[line as usize - 1].fence = Some(fence);
+        }
         let mut page = Self {
             lines,
             marked: Vec::new(),
@@ -158,6 +183,7 @@ impl Page {
         Passage {
             line: at as u32 + 1,
             fingerprint: fingerprint(&text),
+            fence: self.lines[at].fence,
             text,
             figures,
         }
@@ -305,61 +331,5 @@ impl PageLine {
         figures
             .iter()
             .any(|figure| !occurrences(&self.unguarded, figure).is_empty())
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn what_stays_behind_is_told_from_what_went() {
-        let span = "Old: 600.\n\nThe public API allows <!-- fact:x -->600<!-- /fact --> calls.\n";
-        let block = "<!-- fact:x -->\n```sh\nrun --limit 600\n```\n<!-- /fact -->\n";
-        let open = "Only basic auth works today. <!-- fact:x @review -->\n";
-        let above = "<!-- fact:x @review -->\nOnly basic auth works today.\n";
-        let twice = "<!-- fact:x -->600<!-- /fact --> in, <!-- fact:x -->600<!-- /fact --> out\n";
-        for (old, new, line) in [
-            (
-                span,
-                "Old: 600.\r\n\r\nThe public API allows 600 calls.\r\n",
-                Some(3),
-            ),
-            (span, "Old: 600.\nClients get 600.\n", Some(2)),
-            (span, "Old: 600.\nClients get 900.\n", Some(2)),
-            (
-                span,
-                "Old: 600.\nThe public API now allows 750 calls.\n",
-                Some(2),
-            ),
-            (span, "Old: 600.\nThe public API allows many calls.\n", None),
-            (
-                span,
-                "Old: 600.\nBursts of <!-- fact:y -->600<!-- /fact --> and 6000.\n",
-                None,
-            ),
-            (span, "Old: 600.\n", None),
-            (
-                span,
-                "The public API allows <!-- fact:y -->70<!-- /fact --> calls.\n",
-                None,
-            ),
-            (block, "```sh\nrun --limit 600\n```\n", Some(2)),
-            (block, "```sh\nrun\n```\n", None),
-            (open, "Note that only basic\nauth works today.\n", Some(1)),
-            (open, "See the handbook.\n", None),
-            (above, "Only basic auth works today.\n", Some(1)),
-            (
-                twice,
-                "<!-- fact:x -->600<!-- /fact --> in, 600 out\n",
-                Some(1),
-            ),
-        ] {
-            let [before, after] =
-                [old, new].map(|text| Page::new("a.md", text, "x", &["600", "900"]));
-            let stayed = after.remains(&before, &before.marked[0], true);
-            assert_eq!(stayed.as_ref().map(|it| it.line), line, "{new}");
-            assert_eq!(stayed.as_ref().and_then(|it| after.find(it)), stayed);
-        }
     }
 }
