@@ -34,6 +34,7 @@ pub use audit::{Audit, audit};
 use change::Change;
 pub use figures::{Facts, KnownValue};
 pub use glance::glance;
+pub use page::Page;
 use present::Present;
 pub use stale::{Cause, Fate, Kind, Noun, Skipped, Stale, Unreadable};
 
