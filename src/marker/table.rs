@@ -5,11 +5,11 @@ use super::lines::{self, Line};
 const ASCIIDOC: &str = "|===";
 
 /// The border of a simple table in reST, whose cells only spaces set apart.
-fn is_border(line: &str) -> bool {
+pub(super) fn is_border(line: &str) -> bool {
     line.trim().contains("= ") && line.chars().all(|c| "= ".contains(c))
 }
 
-fn is_grid_rule(line: &str) -> bool {
+pub(super) fn is_grid_rule(line: &str) -> bool {
     line.trim_start().starts_with("+-")
 }
 

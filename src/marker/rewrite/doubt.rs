@@ -5,6 +5,8 @@
 
 use std::ops::Range;
 
+use foldhash::HashMap;
+
 use crate::filetype::FileType;
 use crate::marker::pair::scan;
 use crate::marker::{Figure, Kind, SpanOptions, Update, token};
@@ -20,7 +22,7 @@ pub struct Versions {
 
 /// What tells a figure from the others of its span, whatever the numbers are: the words before it
 /// and after it on its line.
-#[derive(PartialEq)]
+#[derive(PartialEq, Eq, Hash)]
 struct Setting([String; 2]);
 
 impl Setting {
@@ -29,6 +31,14 @@ impl Setting {
         let sides = [line.start..place.start, place.end..line.end.max(place.end)];
         Self(sides.map(|side| text[side].chars().filter(|c| c.is_alphabetic()).collect()))
     }
+}
+
+fn tally(settings: impl IntoIterator<Item = Setting>) -> HashMap<Setting, usize> {
+    let mut counts = HashMap::default();
+    for setting in settings {
+        *counts.entry(setting).or_default() += 1;
+    }
+    counts
 }
 
 pub(super) struct Witness<'a> {
@@ -88,16 +98,12 @@ impl Witness<'_> {
             token::spellings(shown, &spelled).contains(last)
         };
         let former = Figure::new(self.update.former.iter().find(spelled)?);
-        let settings: Vec<_> = all.iter().map(|place| Setting::of(shown, place)).collect();
+        let settings = tally(all.iter().map(|place| Setting::of(shown, place)));
         let differs = |span: crate::Str| {
-            let (had, has) = (
-                self.settings(&span, former),
-                self.settings(&span, self.update.value),
-            );
-            let count =
-                |among: &[Setting], it: &Setting| among.iter().filter(|one| *one == it).count();
-            let is_odd = |it: &Setting| count(&had, it) + count(&has, it) < count(&settings, it);
-            settings.iter().any(|it| had.contains(it)) && settings.iter().any(is_odd)
+            let [had, has] = [former, self.update.value].map(|it| tally(self.settings(&span, it)));
+            let then = |it| had.get(it).unwrap_or(&0) + has.get(it).unwrap_or(&0);
+            settings.keys().any(|it| had.contains_key(it))
+                && settings.iter().any(|(it, count)| then(it) < *count)
         };
         self.earlier_spans().any(differs).then(|| last.clone())
     }

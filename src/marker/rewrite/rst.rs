@@ -7,11 +7,14 @@ use unicode_width::UnicodeWidthStr;
 
 use crate::marker::edit::Edit;
 use crate::marker::lines::{self, Line};
+use crate::marker::table;
 
 /// The further edits that keep `text` valid under `edits`, if that can be done.
 pub(super) fn realign(text: &str, edits: &[Edit]) -> Option<Vec<Edit>> {
     let all: Vec<Line> = lines::from(text, 0).collect();
-    let (mut titles, mut tables) = (BTreeMap::new(), BTreeMap::new());
+    let (tables, mut titles) = (Table::all(&all), BTreeMap::new());
+    // By table and border, what each row's cell grows by.
+    let mut columns: BTreeMap<_, BTreeMap<usize, isize>> = BTreeMap::new();
     for edit in edits {
         let old = &text[edit.range.clone()];
         let growth = edit.with.width() as isize - old.width() as isize;
@@ -20,16 +23,16 @@ pub(super) fn realign(text: &str, edits: &[Edit]) -> Option<Vec<Edit>> {
             continue;
         }
         let column = text[all[row].start..edit.range.start].width();
-        match Table::around(&all, row) {
+        let at = tables.partition_point(|table| table.rows.end <= row);
+        match tables.get(at).filter(|table| table.rows.contains(&row)) {
             Some(table) => {
-                let Some(border) = table.border_after(&all[row], column) else {
-                    continue;
-                };
-                let (_, cells) = tables
-                    .entry(table.rows.start)
-                    .or_insert((table, BTreeMap::new()));
-                let cells: &mut BTreeMap<usize, isize> = cells.entry(border).or_default();
-                *cells.entry(row).or_default() += growth;
+                if let Some(border) = table.border_after(&all[row], column) {
+                    *columns
+                        .entry((at, border))
+                        .or_default()
+                        .entry(row)
+                        .or_default() += growth;
+                }
             }
             None => *titles.entry(row).or_default() += growth,
         }
@@ -38,10 +41,8 @@ pub(super) fn realign(text: &str, edits: &[Edit]) -> Option<Vec<Edit>> {
     for (row, growth) in titles {
         more.extend(underline(&all, row, growth));
     }
-    for (table, columns) in tables.values() {
-        for (border, cells) in columns {
-            more.extend(table.widen(&all, *border, cells)?);
-        }
+    for ((at, border), cells) in &columns {
+        more.extend(tables[*at].widen(&all, *border, cells)?);
     }
     Some(more)
 }
@@ -77,40 +78,34 @@ struct Table {
 }
 
 impl Table {
-    fn around(all: &[Line], row: usize) -> Option<Self> {
+    /// Those of the page, in order.
+    fn all(all: &[Line]) -> Vec<Self> {
         let is_grid = |line: &Line| line.text.trim_start().starts_with(['|', '+']);
-        let first = row - all[..row].iter().rev().take_while(|it| is_grid(it)).count();
-        if is_grid(&all[row]) && all[first].text.trim_start().starts_with("+-") {
-            let end = row + all[row..].iter().take_while(|it| is_grid(it)).count();
-            return Some(Self {
-                rows: first..end,
-                ends: None,
-            });
-        }
-        let is_border = |line: &Line| {
-            line.text.contains("= ")
-                && line.text.trim().contains(' ')
-                && line.text.chars().all(|c| "= ".contains(c))
-        };
-        let mut top = None;
-        for at in (0..all.len()).filter(|at| is_border(&all[*at])) {
+        let (mut tables, mut top, mut at) = (Vec::new(), None, 0);
+        while let Some(line) = all.get(at) {
+            if top.is_none() && table::is_grid_rule(line.text) {
+                let rows = at..at + all[at..].iter().take_while(|it| is_grid(it)).count();
+                at = rows.end;
+                tables.push(Self { rows, ends: None });
+                continue;
+            }
+            at += 1;
             match top {
-                None => top = Some(at),
-                Some(first) if all.get(at + 1).is_none_or(Line::is_blank) => {
-                    if (first..at).contains(&row) {
-                        let ends = all[first].text.trim_end().match_indices("= ");
-                        let ends = Some(ends.map(|(at, _)| at + 1).collect());
-                        return Some(Self {
-                            rows: first..at + 1,
-                            ends,
-                        });
-                    }
+                _ if !table::is_border(line.text) => {}
+                None => top = Some(at - 1),
+                Some(first) if all.get(at).is_none_or(Line::is_blank) => {
+                    let ends = all[first].text.trim_end().match_indices("= ");
+                    let ends = Some(ends.map(|(at, _)| at + 1).collect());
+                    tables.push(Self {
+                        rows: first..at,
+                        ends,
+                    });
                     top = None;
                 }
                 Some(_) => {}
             }
         }
-        None
+        tables
     }
 
     /// The column at which the cell of `line` that holds `column` ends.

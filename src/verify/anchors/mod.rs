@@ -2,6 +2,7 @@
 
 mod search;
 
+use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex};
 
 use foldhash::HashMap;
@@ -237,18 +238,20 @@ pub(super) fn attach<'a>(
     .all()?;
     let anchored = view.anchors.found.set(fact, found);
     checked.anchored = anchored;
+    // Where each citation ends, by its document and start.
+    let place = |it: &Citation<'a>| ((&it.doc.path, it.marker.range.start), it.marker.range.end);
+    let mut taken: BTreeMap<_, _> = inquiry.cited.iter().map(place).collect();
     for doc in &anchored.places {
         let marker = &doc.markers[0];
-        let is_same = |other: &Citation| {
-            other.doc.path == doc.path
-                && other.marker.range.contains(&marker.range.start)
-                && marker.binding != Binding::LostAnchor
-        };
+        let (start, end) = place(&Citation { doc, marker });
+        let before = taken.range((&doc.path, 0)..=start).next_back();
+        let is_taken = before.is_some_and(|(_, end)| start.1 < *end);
         // A marker that was taken out in favour of an anchor is no loss.
         (checked.losses).retain(|it| {
             it.doc != doc.path || it.passage().is_none_or(|it| it.line != marker.line)
         });
-        if !inquiry.cited.iter().any(is_same) {
+        if !is_taken || marker.binding == Binding::LostAnchor {
+            taken.entry(start).or_insert(end);
             inquiry.cited.push(Citation { doc, marker });
         }
     }

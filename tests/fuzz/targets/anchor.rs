@@ -32,7 +32,13 @@ libfuzzer_sys::fuzz_target!(|input: (u8, u8, &str)| {
             assert_eq!(moved.find(path, other).len(), 1);
         }
     }
-    anchors.extend(marker::template(path, template, value, None, &[(path, text)]));
+    anchors.extend(marker::template(
+        path,
+        template,
+        value,
+        None,
+        &[(path, text)],
+    ));
     let anchors: Vec<_> = anchors.iter().map(|anchor| ("x", anchor)).collect();
     let update = Update {
         name: "x",

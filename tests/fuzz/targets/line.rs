@@ -6,9 +6,9 @@ use git_fact::ledger::{Ledger, line};
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
     let mut ledger = Ledger::default();
-    for rest in text.lines() {
+    for (rest, version) in text.lines().flat_map(|rest| [(rest, 1), (rest, 2)]) {
         let _ = line::parse(rest.as_bytes());
-        let sealed = format!(r#"{{"v":1,"entry":"{}",{rest}"#, Digest::of(rest));
+        let sealed = format!(r#"{{"v":{version},"entry":"{}",{rest}"#, Digest::of(rest));
         if let Ok(mut entry) = line::parse(sealed.as_bytes()) {
             let again = line::seal(&mut entry);
             assert_eq!(line::parse(again.as_bytes()).as_ref(), Ok(&entry));
@@ -16,8 +16,8 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
         }
     }
     for fact in ledger.facts() {
-        let latest = fact.origin(fact.latest());
-        let _ = (latest.fresh_through(), latest.source().covers("a/b"));
-        let _ = (fact.citations(), fact.concurrent_with(latest));
+        let latest = fact.latest();
+        let _ = (latest.verified_on(), latest.source().covers("a/b"));
+        let _ = (fact.lineage(latest).count(), fact.concurrent_with(latest));
     }
 });

@@ -1,7 +1,7 @@
 //! A document's markers, found, checked, rewritten, added and removed. The first line is the value.
 #![no_main]
 
-use git_fact::marker::{self, Citing, Figure, Rewriting, Placement, Update};
+use git_fact::marker::{self, Citing, Figure, Placement, Rewriting, Update};
 
 const PATHS: [&str; 10] = [
     "a.md", "a.mdx", "a.rst", "a.adoc", "a.org", "a.tex", "a.html", "a.txt", "a.py", "a.c",
@@ -29,7 +29,12 @@ libfuzzer_sys::fuzz_target!(|input: (u8, u8, &str)| {
     };
     let rewritten = Rewriting::new(path, text).rewrite(&|_| Some(update)).text;
     assert_eq!(names(&rewritten), names(text));
-    assert_eq!(Rewriting::new(path, &rewritten).rewrite(&|_| Some(update)).text, rewritten);
+    assert_eq!(
+        Rewriting::new(path, &rewritten)
+            .rewrite(&|_| Some(update))
+            .text,
+        rewritten
+    );
     assert!(marker::unwrap(path, text, "x").len() <= text.len());
     let _ = marker::confirm(path, text, "x", value.text);
     let placement = Placement {

@@ -15,8 +15,11 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
         text: "rate moved",
         tag: None,
     });
-    policy.judge_call(&Call {
-        tool: "Bash".into(),
-        input: Input::Shell("a b".into()),
-    }, None);
+    policy.judge_call(
+        &Call {
+            tool: "Bash".into(),
+            input: Input::Shell("a b".into()),
+        },
+        None,
+    );
 });
