@@ -296,6 +296,10 @@ fn reworded(
         let found: foldhash::HashSet<_> = anchor.find(path, edited).into_iter().collect();
         for (Marker { name, range, .. }, _) in places {
             let place = moved(range.start)..moved(range.end);
+            // An edit of a wider place has taken this one away.
+            if edited.get(place.clone()).is_none_or(str::is_empty) {
+                continue;
+            }
             let was_certain = anchor.is_certain(path, text, range);
             if !found.contains(&place) || anchor.is_certain(path, edited, &place) != was_certain {
                 let new = anchor.moved_to(path, edited, place, was_certain);

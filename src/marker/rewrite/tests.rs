@@ -149,3 +149,24 @@ fn a_change_of_value_calls_open_markers_for_review() {
     );
     assert_eq!(run(&changed.text, "2", &["1"], true), changed);
 }
+
+#[test]
+fn a_place_inside_one_that_is_rewritten_gets_no_new_wording() {
+    let text = "Use alpha beta gamma for it.\n";
+    let [wide, inner] =
+        [4..20, 15..20].map(|place| Anchor::at("a.txt", text, place, Default::default()).unwrap());
+    let update = Update {
+        name: "x",
+        value: Figure::new("one"),
+        former: &["alpha beta gamma"],
+        rewrites_spans: true,
+        changed: true,
+    };
+    let page = Rewriting {
+        anchors: &[("x", &wide), ("y", &inner)],
+        ..Rewriting::new("a.txt", text)
+    };
+    let rewritten = page.rewrite(&|name| (name == "x").then_some(update));
+    assert_eq!(rewritten.text, "Use one for it.\n");
+    assert!(rewritten.anchors.iter().all(|(name, _)| name == "x"));
+}
