@@ -393,7 +393,11 @@ impl<'a> Pending<'a> {
             }
             let mut traces = work.changes_of(&new_sources)?;
             traces.retain(|trace| matches!(trace, Trace::Created(_) | Trace::Picked { .. }));
-            traces.extend(work.changes_under_the_fact()?);
+            // A change that leaves the fact sound is no reason for the edit. On a branch of a release
+            // branch, it may not even be this branch's.
+            if source.is_expression() || !work.now.findings.is_empty() {
+                traces.extend(work.changes_under_the_fact()?);
+            }
             let is_branch_work = !traces.is_empty();
             traces.extend(gone.filter(|gone| !traces.contains(gone)));
             // That a source came or went outlasts any later edit of it.

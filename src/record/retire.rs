@@ -34,11 +34,7 @@ pub fn retire(repo: &Repo, name: &str, reason: &Reason) -> Result<Written> {
                 return Err(Error::new(format!("{name} is retired already"))
                     .suggest("see by whom and why", Command::Log { fact: name.into() }));
             }
-            for other in view
-                .ledger
-                .facts()
-                .filter(|other| other.attestations().any(|it| it.input(name).is_some()))
-            {
+            for other in view.ledger.called(view.ledger.dependents(name)) {
                 let other = verifier.of(other)?;
                 if other.retired.is_none() && other.claim.input(name).is_some() {
                     return Err(Error::new(format!("{} depends on {name}", other.name()))

@@ -179,6 +179,7 @@ impl<'t, 'a> Tracker<'t, 'a> {
             if self.count(doc) >= listing.markers || !self.find_endings(doc, listing.first.place) {
                 continue;
             }
+            self.add_endings_unseen_by(listing.first)?;
             // A recorded move spares the walk of history.
             let mut later =
                 std::iter::successors(moves.get(doc), |to| moves.get(**to)).take(moves.len());
@@ -241,6 +242,22 @@ impl<'t, 'a> Tracker<'t, 'a> {
             is_about_it
                 && (entry.carried_by.is_empty() || entry.origin.scope == Some(Scope::Everywhere))
         })
+    }
+
+    /// A branch that left before a citation was removed still has its marker, perhaps in a document
+    /// of another name. To list it from there is not to cite the fact again.
+    fn add_endings_unseen_by(&mut self, claim: Claim<'a>) -> Result<()> {
+        let past = &self.inquiry.view.past;
+        let earlier = self.inquiry.fact.entries[..claim.place].iter();
+        for entry in earlier.filter(|entry| matches!(entry.op, Op::Uncite { .. })) {
+            if let Some(left) = past.fork(claim.entry.origin.since())?
+                && let Some(removed) = past.fork(entry.origin.since())?
+                && !self.inquiry.view.repo.is_ancestor(removed, left)?
+            {
+                self.endings.push(entry);
+            }
+        }
+        Ok(())
     }
 
     /// The entries that say of some document and the passages that stayed in it what `test` asks.

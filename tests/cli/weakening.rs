@@ -191,3 +191,41 @@ fn a_longer_ttl_revives_nothing() {
     repo.fact("refresh late --confirm -m again").ok();
     repo.finds(&[]);
 }
+
+#[test]
+fn an_old_branch_that_lists_a_page_does_not_undo_the_removal_of_its_citation() {
+    let repo = Repo::with(&[("config.json", &config("0.04", "a"))]);
+    repo.fact("add rate --source config.json --key rate").ok();
+    let page = format!(
+        "# Prices\n\nEach minute costs {} in all.\n",
+        span("rate", "0.04")
+    );
+    repo.commit(&[
+        ("old.md", &page),
+        ("other.md", &format!("Or {}.\n", span("rate", "0.04"))),
+    ]);
+    repo.git(&["branch", "release"]);
+    repo.git(&["mv", "old.md", "new.md"]);
+    repo.commit(&[]);
+    repo.fact("refresh").ok();
+    repo.fact("cite --remove rate new.md").ok();
+    repo.commit(&[]);
+    repo.switch("release");
+    repo.write("config.json", config("0.05", "a"));
+    repo.fact("refresh").ok();
+    repo.commit(&[]);
+    repo.switch("main");
+    repo.finds(&[]);
+}
+
+#[test]
+fn a_release_branchs_own_change_does_not_carry_a_change_of_source() {
+    let repo = Repo::priced();
+    repo.commit(&[("live.json", &config("0.09", "a"))]);
+    repo.branch("release");
+    repo.write("config.json", config("0.05", "a"));
+    repo.fact("refresh").ok();
+    repo.commit(&[]);
+    repo.branch("work");
+    repo.refuses("edit rate --source live.json", "--everywhere");
+}
