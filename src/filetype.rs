@@ -222,13 +222,20 @@ pub fn is_document(path: &str) -> bool {
     FileType::of(path).role == Role::Document
 }
 
+/// Every path of a repository comes through here, and on short text this is several times faster than `rfind`.
+fn after_last(byte: u8, text: &str) -> usize {
+    text.bytes().rposition(|it| it == byte).map_or(0, |at| at + 1)
+}
+
 impl FileType {
     pub fn of(path: &str) -> Self {
-        let name = Str::from(path.rsplit('/').next().unwrap_or(path)).to_ascii_lowercase();
-        let has_extension = name.trim_start_matches('.').contains('.');
-        let mut kind = Self::named(&name).unwrap_or(match has_extension {
-            true => source(Layout::Unknown, ANY),
-            false => code(ANY),
+        let mut name = Str::from(&path[after_last(b'/', path)..]);
+        name.make_ascii_lowercase();
+        let mut kind = Self::named(&name).unwrap_or_else(|| {
+            match name.trim_start_matches('.').contains('.') {
+                true => source(Layout::Unknown, ANY),
+                false => code(ANY),
+            }
         });
         if name.starts_with(".env.") && kind.language.is_none() {
             kind.keys.get_or_insert(KeyFormat::Env);
@@ -240,7 +247,7 @@ impl FileType {
         if let Some(kind) = BY_NAME.get(name) {
             return Some(*kind);
         }
-        let (stem, extension) = name.split_at(name.rfind('.')?);
+        let (stem, extension) = name.split_at(after_last(b'.', name).checked_sub(1)?);
         let lists = ["cmakelists", "requirements", "constraints", "robots"];
         if extension == ".txt" && lists.iter().any(|word| stem.contains(word)) {
             return Some(SCRIPT);
