@@ -224,7 +224,9 @@ pub fn is_document(path: &str) -> bool {
 
 /// Every path of a repository comes through here, and on short text this is several times faster than `rfind`.
 fn after_last(byte: u8, text: &str) -> usize {
-    text.bytes().rposition(|it| it == byte).map_or(0, |at| at + 1)
+    text.bytes()
+        .rposition(|it| it == byte)
+        .map_or(0, |at| at + 1)
 }
 
 impl FileType {

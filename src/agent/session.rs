@@ -12,9 +12,9 @@ use super::weakening;
 use crate::Result;
 use crate::digest::Digest;
 use crate::error::Context;
-use crate::repo::{Oid, Repo, Revision};
+use crate::repo::{Oid, Repo, Revision, Snapshot};
 use crate::text::{counted, visible};
-use crate::verify::{self, Finding, Report, Request};
+use crate::verify::{self, Finding, Identity, Report, Request};
 use crate::workspace::{Purpose, Workspace};
 
 const KEPT_FOR: Duration = Duration::from_secs(30 * 24 * 60 * 60);
@@ -44,22 +44,14 @@ struct LeftFalse {
 
 #[derive(Serialize, Deserialize)]
 struct KnownFinding {
-    key: Digest,
+    identity: Identity,
     quotations: usize,
 }
 
 impl From<&Finding> for KnownFinding {
     fn from(finding: &Finding) -> Self {
-        let (code, fact) = (
-            finding.rule().code(),
-            finding.fact.as_deref().unwrap_or_default(),
-        );
         Self {
-            key: Digest::of_parts([
-                code.as_bytes(),
-                fact.as_bytes(),
-                &finding.content_fingerprint.0,
-            ]),
+            identity: finding.identity(),
             quotations: finding.cited_in.len(),
         }
     }
@@ -79,10 +71,11 @@ impl Session {
     /// The work tree as the agent finds it, which is recorded unless its work is going on.
     pub fn start(&self, repo: &Repo, is_mid_turn: bool) -> Result<(Workspace, Report)> {
         let workspace = Workspace::open(repo, Purpose::Advice)?;
-        let report = check(&workspace, repo.head()?)?;
+        let files = workspace.snapshot(Revision::Worktree)?;
+        let report = check(&workspace, &files, files.commit)?;
         if !is_mid_turn || !self.file(repo)?.exists() {
             // A read-only `.git` must not cost the agent its briefing.
-            let _ = self.record(repo, &report);
+            let _ = self.record(&files, &report);
         }
         Ok((workspace, report))
     }
@@ -97,7 +90,8 @@ impl Session {
         Ok(())
     }
 
-    fn record(&self, repo: &Repo, report: &Report) -> Result<()> {
+    fn record(&self, files: &Snapshot, report: &Report) -> Result<()> {
+        let repo = files.repo;
         self.forget_old_sessions();
         let branches = [repo.refs("refs/heads/")?, repo.refs("refs/remotes/")?];
         let mut baseline = Baseline {
@@ -109,7 +103,7 @@ impl Session {
         };
         // The stop will look behind an excuse that the user has yet to commit.
         if let Some(head) = baseline.head
-            && !weakening::unexcused_files(repo, head)?.is_empty()
+            && !weakening::unexcused_files(files, head)?.is_empty()
         {
             let hidden = baseline.left_false(repo)?.findings;
             baseline.known.extend(hidden.iter().map(KnownFinding::from));
@@ -215,12 +209,17 @@ impl Baseline {
     }
 
     fn left_false(&self, repo: &Repo) -> Result<LeftFalse> {
-        let (mut workspace, bases) = (Workspace::open(repo, Purpose::Advice)?, self.bases(repo)?);
-        if let Some(base) = bases.first() {
-            workspace.unsaved = weakening::unexcused_files(repo, *base)?;
+        let (workspace, bases) = (Workspace::open(repo, Purpose::Advice)?, self.bases(repo)?);
+        let files = workspace.snapshot(Revision::Worktree)?;
+        let unexcused = match bases.first() {
+            Some(base) => weakening::unexcused_files(&files, *base)?,
+            None => Vec::new(),
+        };
+        for (path, text) in &unexcused {
+            files.lay_over(path, text);
         }
         let introduced = |base| {
-            let mut findings = check(&workspace, base)?.findings;
+            let mut findings = check(&workspace, &files, base)?.findings;
             findings.retain(|it| it.introduced != Some(false) && misleads(it));
             Ok::<_, crate::Error>(findings)
         };
@@ -232,30 +231,30 @@ impl Baseline {
                 .collect();
             left.retain(|finding| again.contains(&finding.identity()));
         }
-        let mut known: foldhash::HashMap<Digest, Vec<usize>> = foldhash::HashMap::default();
+        let mut known: foldhash::HashMap<Identity, Vec<usize>> = foldhash::HashMap::default();
         for it in &self.known {
-            known.entry(it.key).or_default().push(it.quotations);
+            known.entry(it.identity).or_default().push(it.quotations);
         }
         // Each stands for one finding, so that copying a fault is a new one.
         left.retain(|finding| {
             let now = KnownFinding::from(finding);
-            let alike = known.entry(now.key).or_default();
+            let alike = known.entry(now.identity).or_default();
             let same = alike.iter().position(|then| *then >= now.quotations);
             same.map(|at| alike.swap_remove(at)).is_none()
         });
         Ok(LeftFalse {
             findings: left,
-            has_new_excuse: !workspace.unsaved.is_empty(),
+            has_new_excuse: !unexcused.is_empty(),
         })
     }
 }
 
-fn check(workspace: &Workspace, base: Option<Oid>) -> Result<Report> {
+fn check(workspace: &Workspace, files: &Snapshot, base: Option<Oid>) -> Result<Report> {
     let request = Request {
         bases: Vec::from_iter(base),
         ..Request::new(Revision::Worktree)
     };
-    let mut report = verify::verify(workspace, &request)?;
+    let mut report = verify::verify_files(workspace, &request, files)?;
     // Without the ledger every marker names an unknown fact, and the notice says what to do.
     if workspace.is_unfetched {
         report

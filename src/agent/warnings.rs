@@ -10,13 +10,15 @@ use crate::Result;
 use crate::command::Command;
 use crate::ledger::{Attestation, State};
 use crate::policy::Call;
-use crate::query::{self, Filter};
+use crate::query;
 use crate::repo::{Repo, Revision};
 use crate::text::{Text, brief, counted, visible};
 use crate::verify::{self, Checked, Finding, Notice, Request, Severity, Status, Verifier};
 use crate::workspace::{Purpose, Workspace};
 
 const MOST_LINES: usize = 20;
+/// Past this many facts, it is quicker to carry every result forward than to load these.
+const FEW_FACTS: usize = 32;
 
 /// `edit` is what the call will do to its file, or `None` if the call has run.
 pub(super) fn about(repo: &Repo, call: &Call, edit: Option<&FileEdit>) -> Option<Objection> {
@@ -44,7 +46,14 @@ fn stale_document(repo: &Repo, path: &str) -> Result<Option<String>> {
     let readers = ledger.called(ledger.reading(path));
     let anchored = readers.iter().filter(|fact| fact.has_anchor_in(path));
     let cited = cited.chain(anchored.map(|fact| fact.name().to_owned()));
-    let names: BTreeSet<_> = cited.filter(|name| ledger.fact(name).is_some()).collect();
+    let mut names: BTreeSet<_> = cited.collect();
+    if names.len() > FEW_FACTS && !workspace.is_unfetched {
+        let report = verify::verify(&workspace, &Request::new(Revision::Worktree))?;
+        let faulty = report.findings.iter().filter_map(|it| it.fact.as_deref());
+        let faulty: BTreeSet<_> = faulty.collect();
+        names.retain(|name| faulty.contains(name.as_str()));
+    }
+    names.retain(|name| ledger.fact(name).is_some());
     if names.is_empty() {
         let unchecked = || {
             format!(
@@ -59,7 +68,7 @@ fn stale_document(repo: &Repo, path: &str) -> Result<Option<String>> {
         names: names.into_iter().collect(),
         ..Request::new(Revision::Worktree)
     };
-    let facts = query::describe(&workspace, &request, &Filter::default())?;
+    let facts = query::glance(&workspace, &request, &[path.into()])?;
     let bears_on_file = |finding: &&Finding| {
         let is_here = finding.path.as_deref() == Some(path);
         finding.severity != Severity::Waived && (finding.makes_stale() || is_here)
@@ -93,7 +102,8 @@ fn source_edited(repo: &Repo, path: &str, edit: Option<&FileEdit>) -> Result<Opt
     if facts.is_empty() {
         return Ok(None);
     }
-    let lines = verify::checking(&workspace, &Request::new(Revision::Worktree), |verifier| {
+    let request = Request::new(Revision::Worktree);
+    let lines = verify::glancing(&workspace, &request, &facts, &[], |verifier| {
         let facts = (verifier.view.ledger).called(facts.iter().map(|fact| fact.name()));
         let applies = |fact: &&Checked| fact.status != Status::Elsewhere && rests_here(&fact.claim);
         let here = verifier.live(&facts)?.into_iter().filter(applies).collect();

@@ -9,7 +9,7 @@ use crate::filetype::is_document;
 use crate::ledger::Ledger;
 use crate::policy::{CallTag, Input};
 use crate::record::item;
-use crate::repo::{Node, Oid, Repo, Revision};
+use crate::repo::{Attributes, Node, Oid, Repo, Revision, Snapshot};
 use crate::text::Text;
 use crate::{Error, Result, Str, diff};
 
@@ -70,7 +70,8 @@ pub fn of_edit(repo: &Repo, path: &str, edit: &FileEdit) -> Option<CallTag> {
 }
 
 /// Each file of the work tree that has gained an excuse since `base`, as it would be without it.
-pub fn unexcused_files(repo: &Repo, base: Oid) -> Result<Vec<(Str, String)>> {
+pub fn unexcused_files(worktree: &Snapshot, base: Oid) -> Result<Vec<(Str, String)>> {
+    let repo = worktree.repo;
     let text = |node: Option<Node>| match node.filter(Node::is_file) {
         Some(node) => Ok(Text::decode(&repo.read_document(node.id)?)
             .text
@@ -79,10 +80,7 @@ pub fn unexcused_files(repo: &Repo, base: Oid) -> Result<Vec<(Str, String)>> {
     };
     let base = repo.snapshot(Revision::Commit(base))?;
     let mut files = Vec::new();
-    for file in repo
-        .snapshot(Revision::Worktree)?
-        .changes_since(&base, "")?
-    {
+    for file in worktree.changes_since(&base, "")? {
         if can_excuse(&file.path) && file.after.is_some() {
             let plain = without_new_excuses(&file.path, &text(file.before)?, &text(file.after)?);
             files.extend(plain.map(|plain| (file.path, plain)));
@@ -92,18 +90,14 @@ pub fn unexcused_files(repo: &Repo, base: Oid) -> Result<Vec<(Str, String)>> {
 }
 
 fn can_excuse(path: &str) -> bool {
-    is_document(path) || is_attributes(path)
-}
-
-fn is_attributes(path: &str) -> bool {
-    path.rsplit('/').next() == Some(".gitattributes")
+    is_document(path) || Attributes::are_in(path)
 }
 
 /// `after` with the excuses that `before` lacks put out of action, if there are any. Every line
 /// keeps its number.
 fn without_new_excuses(path: &str, before: &str, after: &str) -> Option<String> {
     let mut lines: Vec<String> = after.split_inclusive('\n').map(str::to_owned).collect();
-    if is_attributes(path) {
+    if Attributes::are_in(path) {
         let is_new = |line: &str| !before.lines().any(|old| old.trim() == line.trim());
         let hides = |word: &&str| {
             [

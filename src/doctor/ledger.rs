@@ -6,7 +6,7 @@ use crate::ledger::notes::{self, Tips};
 use crate::ledger::utc_day;
 use crate::repo::{Repo, Revision};
 use crate::text::{brief, counted, quoted};
-use crate::verify::{self, Request, Status};
+use crate::verify::{self, FactStatus, Request, Status};
 use crate::workspace::Workspace;
 use crate::{Error, Result, sync};
 
@@ -57,16 +57,20 @@ pub fn forks(repo: &Repo) -> Result<Vec<Diagnosis>> {
     Ok(found.collect())
 }
 
-pub fn elsewhere(workspace: &Workspace) -> Result<Vec<Diagnosis>> {
+pub fn elsewhere(workspace: &Workspace, facts: Option<&[FactStatus]>) -> Result<Vec<Diagnosis>> {
     let ledger = &workspace.ledger;
     let request = Request::new(Revision::Head);
     let is_old = |name: &&str| {
         let last = ledger.named(name).iter().map(|entry| entry.at).max();
         last.is_some_and(|last| (request.today - utc_day(last)).get_days() > LONG_ELSEWHERE_DAYS)
     };
-    let facts = match ledger.facts().any(|fact| is_old(&fact.name())) {
-        true => verify::verify(workspace, &request)?.facts,
-        false => Vec::new(),
+    let checked;
+    let facts = match facts {
+        None if ledger.has_facts() => {
+            checked = verify::verify(workspace, &request)?.facts;
+            &checked
+        }
+        known => known.unwrap_or_default(),
     };
     let away = facts.iter().filter(|fact| fact.status == Status::Elsewhere);
     let old: Vec<&str> = away.map(|fact| fact.id.as_str()).filter(is_old).collect();

@@ -9,6 +9,7 @@ use serde::Serialize;
 pub use setup::manual_page;
 
 use crate::repo::Repo;
+use crate::verify::FactStatus;
 use crate::workspace::{Purpose, Workspace};
 use crate::{Error, Result, report};
 
@@ -57,19 +58,25 @@ impl Diagnosis {
 }
 
 pub fn examine(repo: &Repo) -> Vec<Diagnosis> {
+    let mut all = diagnose(repo, None);
+    all.push(setup::manual());
+    all
+}
+
+/// The checks of the repository itself. `facts` are their results, if they have been checked.
+fn diagnose(repo: &Repo, facts: Option<&[FactStatus]>) -> Vec<Diagnosis> {
     let opened = Workspace::open(repo, Purpose::Advice);
-    let of_ledger = |check: fn(&Workspace) -> Result<Vec<Diagnosis>>| {
+    let of_ledger = |check: &dyn Fn(&Workspace) -> Result<Vec<Diagnosis>>| {
         check(opened.as_ref().map_err(Error::clone)?)
     };
     let results = [
         ("hook", setup::hook(repo)),
         ("remote", setup::remotes(repo)),
-        ("ledger", of_ledger(ledger::lines)),
+        ("ledger", of_ledger(&ledger::lines)),
         ("forks", ledger::forks(repo)),
-        ("branches", of_ledger(ledger::elsewhere)),
+        ("branches", of_ledger(&|it| ledger::elsewhere(it, facts))),
         ("locks", Ok(ledger::locks(repo))),
         ("agent", Ok(setup::agent(repo))),
-        ("manual", Ok(vec![setup::manual()])),
     ];
     // One check that cannot run must not hide the others.
     let all = results.into_iter().flat_map(|(name, result)| {

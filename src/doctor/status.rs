@@ -3,10 +3,10 @@
 use jiff::civil::Date;
 use serde::Serialize;
 
-use super::{Diagnosis, Health, examine};
+use super::{Diagnosis, Health, diagnose};
 use crate::repo::Repo;
 use crate::sync::{self, Peer};
-use crate::verify::{self, Finding, Notice, Request, Status, Summary};
+use crate::verify::{self, FactStatus, Finding, Notice, Request, Status, Summary};
 use crate::workspace::{Checkout, Purpose, Workspace};
 use crate::{Result, Str};
 
@@ -48,12 +48,13 @@ pub struct Unpublished {
 pub fn overview(repo: &Repo) -> Overview {
     let mut overview = Overview {
         version: 1,
-        setup: examine(repo),
         ..Overview::default()
     };
+    let facts = overview.check_facts(repo);
+    overview.setup = diagnose(repo, Some(facts.as_deref().unwrap_or_default()));
     // What is unpublished has a part of its own.
     (overview.setup).retain(|check| check.health != Health::Ok && check.name != "published");
-    let results = [overview.check_facts(repo), overview.check_remotes(repo)];
+    let results = [facts.map(drop), overview.check_remotes(repo)];
     for error in results.into_iter().filter_map(Result::err) {
         let check = Diagnosis::error("facts", error);
         let says_the_same = |it: &Diagnosis| {
@@ -67,37 +68,18 @@ pub fn overview(repo: &Repo) -> Overview {
 }
 
 impl Overview {
-    fn check_facts(&mut self, repo: &Repo) -> Result<()> {
-        let workspace = Workspace::open(repo, Purpose::Verdict)?;
+    fn check_facts(&mut self, repo: &Repo) -> Result<Vec<FactStatus>> {
+        let workspace = &Workspace::open(repo, Purpose::Verdict)?;
         let request = Request {
             bases: Vec::from_iter(Checkout::read(repo)?.start),
             ..Request::new(repo.current())
         };
-        let report = verify::verify(&workspace, &request)?;
+        let report = verify::verify(workspace, &request)?;
+        self.expiring = expiring(workspace, &request, &report.facts)?;
         (self.summary, self.findings, self.notices) =
             (Some(report.summary), report.findings, report.notices);
         self.findings.sort_by_key(|finding| finding.severity);
-        self.expiring = verify::checking(&workspace, &request, |verifier| {
-            let facts = verifier.live(&Vec::from_iter(verifier.view.ledger.facts()))?;
-            let fresh = facts
-                .into_iter()
-                .filter(|it| it.status == Status::Fresh && it.retired.is_none());
-            let expiring = fresh.filter_map(|fact| {
-                let fresh_through = fact.fresh_through()?;
-                Some(Expiring {
-                    id: fact.name().into(),
-                    value: fact.value.clone(),
-                    fresh_through,
-                    days_left: fresh_through.duration_since(request.today).as_hours() / 24,
-                    verified_by: fact.claim.entry.author().into(),
-                    verified_on: fact.claim.verified_on(),
-                })
-            });
-            Ok(expiring.collect())
-        })?;
-        self.expiring.sort_by_key(|fact| fact.fresh_through);
-        self.expiring.truncate(MOST_EXPIRING);
-        Ok(())
+        Ok(report.facts)
     }
 
     fn check_remotes(&mut self, repo: &Repo) -> Result<()> {
@@ -118,4 +100,35 @@ impl Overview {
         }
         Ok(())
     }
+}
+
+/// Those of `facts` that are fresh and expire soonest.
+fn expiring(
+    workspace: &Workspace,
+    request: &Request,
+    facts: &[FactStatus],
+) -> Result<Vec<Expiring>> {
+    let fresh = facts.iter().filter(|fact| fact.status == Status::Fresh);
+    let mut soonest = Vec::from_iter(fresh.filter_map(|it| Some((it.fresh_through?, &*it.id))));
+    soonest.sort();
+    soonest.truncate(MOST_EXPIRING);
+    let facts = (workspace.ledger).called(soonest.into_iter().map(|(_, name)| name));
+    let mut expiring = verify::glancing(workspace, request, &facts, &[], |verifier| {
+        let facts = (verifier.view.ledger).called(facts.iter().map(|fact| fact.name()));
+        let live = verifier.live(&facts)?.into_iter();
+        let expiring = live.filter(|it| it.retired.is_none()).filter_map(|fact| {
+            let fresh_through = fact.fresh_through()?;
+            Some(Expiring {
+                id: fact.name().into(),
+                value: fact.value.clone(),
+                fresh_through,
+                days_left: fresh_through.duration_since(request.today).as_hours() / 24,
+                verified_by: fact.claim.entry.author().into(),
+                verified_on: fact.claim.verified_on(),
+            })
+        });
+        Ok(Vec::from_iter(expiring))
+    })?;
+    expiring.sort_by_key(|fact| fact.fresh_through);
+    Ok(expiring)
 }

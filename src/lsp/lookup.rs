@@ -130,9 +130,10 @@ pub fn completions(file: &OpenFile, params: &DocumentParams) -> Result<Value> {
         lines.region(offset - typed.len()..offset),
         typed.to_lowercase(),
     );
-    let facts = file.analysis.workspace.ledger.facts();
-    let facts = facts
-        .filter(|fact| !fact.was_retired_last() && fact.name().to_lowercase().contains(&wanted));
+    let ledger = &file.analysis.workspace.ledger;
+    let names = (ledger.names().into_iter()).filter(|name| name.to_lowercase().contains(&wanted));
+    let facts = names.filter_map(|name| ledger.fact(name));
+    let facts = facts.filter(|fact| !fact.was_retired_last());
     let items = facts.take(MOST_COMPLETIONS).map(|fact| {
         json!({
             "label": fact.name(),

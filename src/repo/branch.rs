@@ -74,31 +74,4 @@ impl Repo {
             _ => Ok(None),
         }
     }
-
-    /// Where the last fetch left the remote-tracking branch `name`, which a push moves too.
-    pub fn last_fetched(&self, name: &str) -> Result<Option<Oid>> {
-        let reflog = self
-            .git(["log", "--walk-reflogs", "--format=%H %gs", name, "--"])
-            .run()?;
-        let mut moves = reflog.lines().filter_map(|line| line.split_once(' '));
-        let fetch = moves.find(|(_, why)| why.starts_with("fetch") || why.starts_with("pull"));
-        Ok(fetch.and_then(|(id, _)| Oid::parse(id)))
-    }
-
-    /// Whether plain git ever fetched straight into `name`, as a mirror does.
-    pub fn was_fetched_into(&self, name: &str) -> Result<bool> {
-        if self.reference(name)?.is_none() {
-            return Ok(false);
-        }
-        // A bare repository keeps no reflog, and nothing can be declared in one.
-        if self.is_bare() {
-            return Ok(true);
-        }
-        let reflog = self
-            .git(["log", "--walk-reflogs", "--format=%gs", name, "--"])
-            .run()?;
-        Ok(reflog
-            .lines()
-            .any(|line| line.starts_with("fetch") || line.starts_with("pull")))
-    }
 }

@@ -144,8 +144,8 @@ fn race(
 fn next_name(ledger: &Ledger, series: &str) -> Result<String> {
     let lower = series.to_lowercase();
     let numbered = ledger
-        .facts()
-        .map(|fact| fact.name())
+        .names()
+        .into_iter()
         .chain(ledger.redactions.facts())
         .filter_map(|name| series_of(name::family(name)));
     let (spelled, last) = numbered

@@ -190,8 +190,8 @@ pub enum Fix {
 
 /// What makes two findings the same one, in two revisions or two runs. The path is no part of it:
 /// moving a document introduces nothing.
-#[derive(Debug, Clone, PartialEq, Eq, Hash)]
-pub struct Identity(Rule, Option<Str>, Digest);
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
+pub struct Identity(Digest);
 
 impl From<Claim<'_>> for Statement {
     fn from(claim: Claim) -> Self {
@@ -312,7 +312,11 @@ impl Finding {
     }
 
     pub fn identity(&self) -> Identity {
-        Identity(self.rule(), self.fact.clone(), self.content_fingerprint)
+        Identity(Digest::of_parts([
+            self.rule().code().as_bytes(),
+            self.fact.as_deref().unwrap_or_default().as_bytes(),
+            &self.content_fingerprint.0,
+        ]))
     }
 
     /// The value that has taken the place of the recorded one, if that is known.

@@ -84,12 +84,18 @@ pub fn today() -> Date {
 }
 
 pub fn verify(workspace: &Workspace, request: &Request) -> Result<Report> {
+    verify_files(workspace, request, &workspace.snapshot(request.revision)?)
+}
+
+/// For a caller that has the files of the request's revision already: a work tree is slow to survey.
+pub fn verify_files(workspace: &Workspace, request: &Request, files: &Snapshot) -> Result<Report> {
+    let against = |ledger| report_against(workspace, ledger, request, files);
     let Some(admitted) = forks::admit(workspace, request)? else {
-        return Ok(report_against(workspace, &workspace.ledger, request)?.finished());
+        return Ok(against(&workspace.ledger)?.finished());
     };
-    let mut report = report_against(workspace, &admitted.ledger, request)?;
+    let mut report = against(&admitted.ledger)?;
     if !request.bases.is_empty() && request.names.is_empty() {
-        let without = report_against(workspace, &workspace.ledger, request)?;
+        let without = against(&workspace.ledger)?;
         forks::require_adoption(&mut report, &without, workspace.policy()?);
     }
     if !admitted.refused.is_empty() {
@@ -98,8 +104,12 @@ pub fn verify(workspace: &Workspace, request: &Request) -> Result<Report> {
     Ok(report.finished())
 }
 
-fn report_against(workspace: &Workspace, ledger: &Ledger, request: &Request) -> Result<Report> {
-    let snapshot = workspace.snapshot(request.revision)?;
+fn report_against(
+    workspace: &Workspace,
+    ledger: &Ledger,
+    request: &Request,
+    snapshot: &Snapshot,
+) -> Result<Report> {
     // With no facts a marker can only be unknown, and one in an unchanged file is not the change's
     // fault. So a project that has bound nothing pays for the change alone.
     let mut changed = None;
@@ -109,7 +119,7 @@ fn report_against(workspace: &Workspace, ledger: &Ledger, request: &Request) -> 
         changed = Some(files.into_iter().map(|file| file.path).collect::<Vec<_>>());
     }
     let reach = changed.as_deref().map_or(Reach::Everything, Reach::Only);
-    let view = View::among(ledger, workspace.policy()?, &snapshot, request.today, reach)?;
+    let view = View::among(ledger, workspace.policy()?, snapshot, request.today, reach)?;
     let verifier = Verifier::new(&view);
     let survey = match &request.names[..] {
         [] => verifier.survey()?,
