@@ -1,6 +1,7 @@
-//! `cargo bench -- [verify] [commands] [shapes] [scale] [adherence] [editor] [nightly] [large=PATH]`: every figure in
+//! `cargo bench -- [verify] [calls] [commands] [shapes] [scale] [adherence] [editor] [nightly] [large=PATH]`: every figure in
 //! docs/performance.md, each a ratio to a peer that takes turns with us in the same run.
 
+mod calls;
 mod editor;
 mod race;
 mod workload;
@@ -19,6 +20,9 @@ fn main() {
     if wanted("verify") {
         heading("verify, beside `outdatty check`");
         [10, 1_000, 10_000].into_iter().for_each(verify);
+    }
+    if wanted("calls") {
+        [10, 10_000].into_iter().for_each(calls);
     }
     if wanted("commands") {
         for facts in [1_000, 10_000] {
@@ -87,77 +91,42 @@ fn verify(facts: usize) {
     );
 }
 
+fn calls(facts: usize) {
+    heading(&format!(
+        "Calls at {facts} facts, beside `git rev-parse HEAD`"
+    ));
+    let repo = workload::fresh_clone(facts);
+    let subject = calls::Subject {
+        fact: "f7",
+        document: &workload::document(7),
+        source: &workload::source(7),
+    };
+    calls::after_one_commit(&repo, &subject, || repo.write_fact(7, 2500));
+}
+
 fn commands(facts: usize) {
     let repo = workload::fresh_clone(facts);
     let rules: String = (0..100).map(|n| format!("block call program tool{n} text ~ \"--flag{n}\\b\" name r{n} because \"b\" instead \"i\"\n")).collect();
     repo.write("../policy", &rules);
-    repo.write("../nothing", "");
-    let (source, doc) = (workload::source(7), workload::document(7));
-    let call = |file: &str, tool: &str, input: serde_json::Value| {
-        let call = serde_json::json!({"hook_event_name": "PreToolUse", "cwd": repo.path, "tool_name": tool, "tool_input": input});
-        repo.write(file, &call.to_string());
-    };
-    call(
-        "../bash",
-        "Bash",
-        serde_json::json!({"command": "cargo test --all && git push origin main | tee log"}),
-    );
-    call(
-        "../read",
-        "Read",
-        serde_json::json!({"file_path": repo.path.join(&doc)}),
-    );
-    call(
-        "../edit",
-        "Edit",
-        serde_json::json!({"file_path": repo.path.join(&source)}),
-    );
-    repo.sh("git-fact policy set ../policy; git-fact sync; git commit -q --allow-empty -m More");
-    repo.sh("echo refs/heads/main $(git rev-parse HEAD) refs/heads/main $(git rev-parse HEAD~) > ../push");
-    let ledger = repo.output("git rev-parse refs/notes/facts");
-    let rewind = || repo.sh(&format!("git update-ref refs/notes/facts {ledger}"));
+    let input =
+        serde_json::json!({"command": "cargo test --all && git push origin main | tee log"});
+    let call = serde_json::json!({"hook_event_name": "PreToolUse", "cwd": repo.path, "tool_name": "Bash", "tool_input": input});
+    repo.write("../bash", &call.to_string());
+    repo.sh("git-fact policy set ../policy; git-fact sync");
     let plain = |line: &str| {
         (
             format!("`{line}`"),
             Entrant::new(&repo, &format!("git-fact {line}")),
         )
     };
-    let fed = |case: &str, line: &str, file: &str| {
-        (
-            case.to_owned(),
-            Entrant::new(&repo, &format!("git-fact {line}")).fed(file),
-        )
-    };
+    let guard = Entrant::new(&repo, "git-fact guard").fed("../bash");
     let entrants = vec![
-        (
-            "`add`".to_owned(),
-            Entrant::new(
-                &repo,
-                &format!("git-fact add new --source {source} --key name"),
-            )
-            .after(rewind),
-        ),
-        (
-            "`refresh NAME`".to_owned(),
-            Entrant::new(&repo, "git-fact refresh f7").after(rewind),
-        ),
-        (
-            "`refresh`, nothing stale".to_owned(),
-            Entrant::new(&repo, "git-fact refresh").after(rewind),
-        ),
-        plain("get f7"),
+        plain("refresh"),
         plain("list"),
         plain("verify --worktree"),
-        plain("verify --base origin/main"),
         plain("scan"),
-        (
-            "`sync`, nothing new".to_owned(),
-            Entrant::new(&repo, "git-fact sync"),
-        ),
-        fed("hook, one commit", "hook pre-push origin url", "../push"),
-        fed("guard, shell call, 100 rules", "guard", "../bash"),
-        fed("guard, Read", "guard", "../read"),
-        fed("guard, Edit", "guard", "../edit"),
+        plain("sync"),
+        ("guard, shell call, 100 rules".to_owned(), guard),
     ];
     race(Entrant::new(&repo, "git rev-parse HEAD"), entrants);
     let forget = || {
@@ -226,4 +195,13 @@ fn nightly() {
             "| {nights} | {all:.1} | {cache:.1} | {sync:.2} | {sync_cpu:.2} | {verify:.2} | {verify_cpu:.2} |"
         );
     }
+    heading("Calls at 200 facts of 1,095 entries, beside `git rev-parse HEAD`");
+    let repo = &ledger.repo;
+    repo.sh("cd ..; mv work first; mv fresh work");
+    let subject = calls::Subject {
+        fact: "m7",
+        document: "README.md",
+        source: "package.json",
+    };
+    calls::after_one_commit(repo, &subject, || repo.sh("echo More. >> README.md"));
 }

@@ -78,7 +78,7 @@ impl Scratch {
         self.write(&source(n), &text);
     }
 
-    fn write_fact(&self, n: usize, limit: usize) {
+    pub fn write_fact(&self, n: usize, limit: usize) {
         self.write_source(n, limit, "eu");
         let text = format!(
             "# Service {n}\n\nThe service accepts <!-- fact:f{n} -->{limit}<!-- /fact --> requests a minute from each client.\n\
@@ -201,8 +201,12 @@ impl Nightly {
             nights: 0,
             first_night: jiff::Timestamp::now().as_second() - (nights + 1) * Self::DAY,
         };
+        let last_value = format!("#!/bin/sh\necho $((1000 + $1 + {nights}))\n");
+        ledger.repo.write("scripts/metric", &last_value);
+        ledger.repo.write("package.json", r#"{"name": "metrics"}"#);
         ledger.repo.sh(
-            "git init -q; git init -q --bare ../origin.git; git remote add origin ../origin.git",
+            "git init -q; git init -q --bare ../origin.git; git remote add origin ../origin.git
+             chmod +x scripts/metric; git add .",
         );
         ledger.record(0);
         ledger
