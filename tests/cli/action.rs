@@ -395,10 +395,10 @@ fn the_jq_bot_needs_only_git() {
 
 #[test]
 fn actionlint_passes_every_workflow() {
-    let repo = Repo::new();
-    if repo.sh("command -v actionlint").code != 0 {
-        return eprintln!("skipped: actionlint is not installed");
+    if !crate::support::has_program("actionlint") {
+        return;
     }
+    let repo = Repo::new();
     repo.sh(&format!("cp -R '{ROOT}/.github' '{ROOT}/action.yml' ."))
         .ok();
     for (at, workflow) in recipes("runs-on").iter().enumerate() {

@@ -47,6 +47,8 @@ fn a_repository_that_git_refuses_gives_no_verdict() {
     bare.git(&["config", "--global", "safe.bareRepository", "explicit"]);
     if bare.sh("git log").code != 0 {
         bare.fact("verify").exits(2).says("safe.bareRepository");
+    } else {
+        crate::support::skip("safe.bareRepository needs git 2.38");
     }
 
     repo.sh("git config core.repositoryFormatVersion 1; git config extensions.future x")

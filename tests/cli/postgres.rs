@@ -1,7 +1,5 @@
 //! Counts from a real PostgreSQL, which `.ci/with-postgres` starts for the length of a command.
 
-use std::io::Write;
-
 use crate::support::{Repo, span};
 
 const COUNT: &str = "psql -XAtc 'select count(*) from users'";
@@ -20,11 +18,9 @@ struct Databases {
 impl Databases {
     fn create() -> Option<Self> {
         let Ok(host) = std::env::var("GIT_FACT_TEST_PGHOST") else {
-            let mend = "run `.ci/with-postgres cargo test`";
-            let required = std::env::var("CI").is_ok_and(|ci| ci == "true");
-            assert!(!required, "CI has no PostgreSQL: {mend}");
-            // The harness hides what `eprintln!` prints in a test that passes.
-            let _ = writeln!(std::io::stderr(), "skipped, with no PostgreSQL: {mend}");
+            crate::support::skip(
+                "there is no PostgreSQL, which `.ci/with-postgres cargo test` starts",
+            );
             return None;
         };
         let password = std::env::var("GIT_FACT_TEST_PGPASSWORD").unwrap();

@@ -33,7 +33,7 @@ pub fn has_reftable() -> bool {
     let home = World::new().home();
     let works = home.sh("git init -q --ref-format=reftable probe").code == 0;
     if !works {
-        eprintln!("skipped: reftable needs git 2.45");
+        crate::support::skip("reftable needs git 2.45");
     }
     works
 }

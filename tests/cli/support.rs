@@ -409,10 +409,15 @@ pub fn has_program(program: &str) -> bool {
     let folders = std::env::var_os("PATH").unwrap_or_default();
     let found = std::env::split_paths(&folders).any(|folder| folder.join(program).is_file());
     if !found {
-        let in_ci = std::env::var("CI").is_ok_and(|ci| ci == "true");
-        assert!(!in_ci, "CI lacks {program}, which .ci/run should install");
-        // The harness hides what `eprintln!` prints in a test that passes.
-        let _ = writeln!(std::io::stderr(), "skipped: {program} is not installed");
+        skip(&format!("{program} is not installed"));
     }
     found
+}
+
+/// Says why a test, or part of one, does not run. In CI nothing may be left out, so there it fails.
+pub fn skip(why: &str) {
+    let in_ci = std::env::var("CI").is_ok_and(|ci| ci == "true");
+    assert!(!in_ci, "CI must run every test, but {why}; see .ci/run");
+    // The harness hides what `eprintln!` prints in a test that passes.
+    let _ = writeln!(std::io::stderr(), "skipped: {why}");
 }
