@@ -31,7 +31,7 @@ default_base() {
     ;;
   merge_group) event .merge_group.base_sha ;;
   push)
-    # The default branch is checked whole: it must stay red until it is mended.
+    # The default branch is checked whole: it must stay red until it is fixed.
     head=$(event .repository.default_branch)
     if [[ $GITHUB_REF == refs/heads/* && $GITHUB_REF != "refs/heads/$head" ]]; then echo "origin/$head"; fi
     ;;

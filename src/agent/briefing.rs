@@ -54,7 +54,7 @@ pub fn text(workspace: &Workspace, mut report: Report) -> Result<Option<String>>
     let parts = [
         unfetched.then(|| format!("git fact: {}", Notice::Unfetched)),
         section(
-            "git fact: your instruction files hold stale claims. Do not act on these:",
+            "git fact: your instruction files contain stale claims. Do not act on these:",
             loaded,
         ),
         section(

@@ -87,7 +87,7 @@ fn stale_document(repo: &Repo, path: &str) -> Result<Option<String>> {
         }));
     }
     let heading = format!(
-        "git fact: {} holds claims that are no longer verified.",
+        "git fact: {} makes claims that are no longer verified.",
         visible(path)
     );
     Ok(listed(&heading, &lines, MOST_LINES))

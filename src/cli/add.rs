@@ -3,10 +3,10 @@ use git_fact::{Error, Result, record, sync};
 use super::flags::{Declaration, as_one_command};
 use super::{Exit, output, written};
 
-/// Declare a fact
+/// Declare a fact: bind a value to its source
 ///
-/// A selector reads the value from the source, --run measures it, --expr computes it, or you assert
-/// it as VALUE. The work tree is attested as git would store it, committed or not.
+/// The value is read from the source (--key, --pattern, --lines or --symbol), measured by --run,
+/// computed by --expr, or typed as VALUE. Files are read from the work tree, committed or not.
 #[derive(clap::Args)]
 #[command(
     after_help = "Example:\n  git fact add msrv --source Cargo.toml --key package.rust-version --used-in README.md"
@@ -15,7 +15,7 @@ pub struct Args {
     /// Letters, digits, `.`, `_`, `-` and `/`; NAME@CONTEXT for one measurement in one place
     #[arg(required_unless_present = "mint", allow_negative_numbers = true)]
     name: Option<String>,
-    /// The claim, if nothing can read or measure it
+    /// The value, if nothing can read or measure it
     #[arg(allow_negative_numbers = true)]
     value: Option<String>,
     /// In place of NAME: take the next number of this series from the remote, as in BUG-125

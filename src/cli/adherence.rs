@@ -14,7 +14,7 @@ use super::{Exit, written};
 
 const BAR: usize = 20;
 
-/// Count how often the policy's expectations held in agents' transcripts
+/// Count how often coding agents kept the team's habits, from their transcripts
 ///
 /// Exit 1 if a rule is under its min, and 2 if nothing could be measured. No text from a transcript is
 /// printed, except the sample paths of --actions.
@@ -58,7 +58,7 @@ pub fn run(args: Args) -> Result<Exit> {
         .ledger
         .policy()?;
     let rules = policy.settled().ok_or_else(|| {
-        Error::new("the policy has concurrent edits, so what to measure is not settled")
+        Error::new("the policy has conflicting edits, so it is not clear what to measure")
             .suggest("", Command::PolicyEdit)
     })?;
     if rules.expectations().is_empty() && !args.actions && !args.json {
@@ -170,7 +170,7 @@ fn drawn(report: &AdherenceReport) -> String {
             .map(|(rule, count)| format!("{} {count}", visible(rule)))
             .collect();
         lines.push(format!(
-            "blocked by the guard, and in no rate: {}",
+            "blocked by the guard, and not counted in any rate: {}",
             blocks.join(", ")
         ));
     }

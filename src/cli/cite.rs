@@ -7,12 +7,13 @@ use super::{Exit, output, written};
 /// Tie a fact to the place where a document quotes it
 ///
 /// Finds the value in any usual spelling. In ordinary Markdown text it gets a marker, and anywhere else
-/// the ledger keeps the text around it. With no such place or several, it shows what to type.
+/// the ledger keeps the text around it. If the value is not there, or is there several times, it shows
+/// what to type.
 #[derive(clap::Args)]
 pub struct Args {
     /// The fact
     name: String,
-    /// The documents, each perhaps with the line to cite
+    /// The documents, each with an optional line
     #[arg(value_name = "DOC[:LINE]", required = true)]
     docs: Vec<String>,
     #[command(flatten)]
@@ -20,7 +21,7 @@ pub struct Args {
     /// Cite the value of this key in JSON, YAML, TOML or front matter
     #[arg(long, short, conflicts_with_all = ["open", "template", "action"])]
     key: Option<Str>,
-    /// You have read the prose against the value: stamp its open markers, and accept its rewording
+    /// Record that you have checked the prose against the current value, and accept its rewording
     #[arg(long, group = "action", conflicts_with = "citing")]
     confirm: bool,
     /// End the citation, and take the markers out

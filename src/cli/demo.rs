@@ -46,7 +46,7 @@ pub fn run(args: Args) -> Result<Exit> {
     repo.commit(&[("config/pricing.json", &pricing("0.04", "us"))])?;
     fact(
         &repo,
-        "Someone commits an edit elsewhere in the config. That is no alarm:",
+        "Someone commits an edit elsewhere in the config. Nothing is reported:",
         "verify",
         0,
     )?;
@@ -61,7 +61,7 @@ pub fn run(args: Args) -> Result<Exit> {
     repo.commit(&[])?;
     fact(
         &repo,
-        "Once that is committed, all is fresh, and the work tree has gained no file:",
+        "Once that is committed, the check passes, and no file was added to the project:",
         "verify",
         0,
     )?;

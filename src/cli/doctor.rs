@@ -7,7 +7,7 @@ use super::{Exit, written};
 
 /// Check this clone's set-up and the ledger's health
 ///
-/// Uses no network. Exits 1 only for what could give a wrong verdict or lose an entry.
+/// Uses no network. Exits 1 only for what could give a wrong result or lose an entry.
 #[derive(clap::Args)]
 pub struct Args {
     /// Set damaged lines aside, and put back lines that plain git removed

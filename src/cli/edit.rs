@@ -4,17 +4,17 @@ use git_fact::{Result, record};
 use super::flags::{Declaration, Everywhere};
 use super::{Exit, written};
 
-/// Change how a fact is declared, without renewing it
+/// Change a fact's source, TTL or method; a stale fact stays stale
 ///
-/// Takes the flags of `add`; what you leave out stays as it is. --depends-on replaces the list.
-/// A new source, selector or expression takes effect where the change of files that goes with it
-/// arrives. With no such change, and for a TTL, an estimate or a dropped input, it needs the default
-/// branch or --everywhere.
+/// Takes the flags of `add`; what you leave out stays as it is. --depends-on replaces the list. On a
+/// branch, change the files first: a new source, selector or expression then applies wherever that
+/// change is merged. Without such a change, and for a TTL, an estimate or a dropped input, run it on
+/// the default branch or pass --everywhere.
 #[derive(clap::Args)]
 pub struct Args {
     /// The fact
     name: String,
-    /// Assert this value from now on
+    /// Use this typed value from now on
     #[arg(allow_negative_numbers = true)]
     value: Option<String>,
     #[command(flatten)]

@@ -34,8 +34,8 @@ pub fn run(args: Args) -> Result<Exit> {
         rule.name()
     ))?;
     for (title, words) in [
-        ("Fires when", text.checks),
-        ("The incident", text.incident),
+        ("Reported when", text.checks),
+        ("Why it matters", text.incident),
         ("To fix it", text.fix),
     ] {
         output::line(format_args!("\n{STRONG}{title}{STRONG:#}\n{words}"))?;

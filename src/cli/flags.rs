@@ -14,7 +14,7 @@ use git_fact::{Error, Result, Str};
 /// How a fact is declared.
 #[derive(clap::Args)]
 pub struct Declaration {
-    /// What the fact rests on: a file, a directory, a quoted glob, or external:LABEL
+    /// Where the value comes from: a file, a directory, a quoted glob, or external:LABEL
     #[arg(long, short)]
     source: Option<String>,
     /// Compute the value from other facts and files, in place of a source
@@ -40,7 +40,7 @@ pub struct Declaration {
     /// Watch a constant or a definition: NAME or Type.member
     #[arg(long, value_name = "NAME", group = "selector")]
     symbol: Option<String>,
-    /// How the value was obtained, for people; never run. An asserted value without one gets a warning
+    /// How the value was obtained, for people; never run. A typed VALUE without one gets a warning
     #[arg(long, value_name = "TEXT", conflicts_with = "run")]
     method: Option<String>,
     /// Measure the value with this shell command, at the root of the repository
@@ -57,10 +57,10 @@ pub struct Declaration {
     /// A fact that this figure was worked out from (repeatable)
     #[arg(long, value_name = "NAME")]
     depends_on: Vec<String>,
-    /// Declare the value an estimate, so that a known trap is accepted as its method
+    /// Declare the value an estimate, so that a method known to be inexact is accepted
     #[arg(long)]
     estimate: bool,
-    /// Record an invariant that is false already
+    /// Record a true-or-false expression even though it is false now
     #[arg(long, requires = "expr")]
     force: bool,
     #[command(flatten)]
@@ -117,13 +117,13 @@ pub struct Citing {
     /// Cite every occurrence
     #[arg(long, conflicts_with = "open")]
     all: bool,
-    /// Add an open marker, for prose that rests on the fact without spelling it
+    /// Add an open marker, for prose that depends on the fact without quoting its value
     #[arg(long, conflicts_with_all = ["replace", "no_marker", "template", "within"])]
     open: bool,
     /// The document is out of date and says OLD: cite that, and write the value in its place
     #[arg(long, value_name = "OLD", allow_hyphen_values = true)]
     replace: Option<Str>,
-    /// Keep the text around the value in the ledger, and edit nothing
+    /// Leave the document as it is, and find the value by the text around it
     #[arg(long)]
     no_marker: bool,
     /// Cite each place that this matches, now or later, as in 'widget:v{}'; DOC may be a quoted glob
@@ -144,8 +144,11 @@ impl Citing {
     pub fn cites(&self, repo: &Repo, docs: &[String], key: Option<Str>) -> Result<Vec<Cite>> {
         let within = |typed: &String| {
             marker::percentage(typed).ok_or_else(|| {
-                Error::new(format!("\"{}\" is not a tolerance", brief(typed)))
-                    .with_help("write a percentage from 1% to 99%")
+                Error::new(format!(
+                    "\"{}\" is not a percentage that --within accepts",
+                    brief(typed)
+                ))
+                .with_help("write a percentage from 1% to 99%")
             })
         };
         let placement = Placement {
@@ -252,14 +255,14 @@ fn parse_lines(typed: &str) -> Result<Selector> {
 
 #[derive(clap::Args)]
 pub struct Note {
-    /// Why, for the ledger
+    /// The reason, which is kept in the ledger
     #[arg(id = "message", long, short, value_name = "NOTE")]
     pub text: Option<String>,
 }
 
 #[derive(clap::Args)]
 pub struct Everywhere {
-    /// Let this take effect on every branch at once, though no change of files carries it; say why with -m
+    /// Apply this on every branch at once, without waiting for a merge; say why with -m
     #[arg(long, requires = "message")]
     pub everywhere: bool,
 }
@@ -298,7 +301,7 @@ pub struct Where {
     /// Look at the work tree
     #[arg(long, group = "revision")]
     worktree: bool,
-    /// Take this as today: YYYY-MM-DD
+    /// Check as if today were this date: YYYY-MM-DD
     #[arg(long, value_name = "DATE")]
     at: Option<String>,
 }

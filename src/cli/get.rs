@@ -13,8 +13,8 @@ use super::{Exit, output};
 
 /// Print a fact's value, as it stands in the work tree
 ///
-/// Exit 1, with the reason on stderr, if it cannot be relied on. A name that has contexts gives a
-/// line for each, never one bare number.
+/// Exit 1, with the reason on stderr, if it cannot be relied on. For facts called NAME@CONTEXT, the
+/// bare NAME prints a line for each context.
 #[derive(clap::Args)]
 pub struct Args {
     /// The fact
@@ -66,7 +66,7 @@ pub fn run(args: Args) -> Result<Exit> {
         }
         if fact.standing.status == Status::Elsewhere {
             output::note(format_args!(
-                "{name} was declared in work that has not reached this revision, so it is not verified here"
+                "{name} was declared in work that is not merged here, so it has not been checked"
             ));
         }
         let reasons: Vec<_> = fact

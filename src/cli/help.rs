@@ -27,6 +27,6 @@ pub fn grouped(root: clap::Command) -> clap::Command {
     }
     root.help_template(format!(
         "{{about-with-newline}}\n{{usage-heading}} {{usage}}\n{list}\n{STRONG}Options:{STRONG:#}\n{{options}}\n\n\
-         `git fact help COMMAND` says more of one."
+         New here? Run `git fact scan`. `git fact help COMMAND` explains a command."
     ))
 }

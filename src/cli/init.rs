@@ -11,14 +11,15 @@ use super::{Exit, output};
 
 /// Set this clone up: fetch the ledger, and install the pre-push hook
 ///
-/// A hook that is there is kept, and runs first. Under husky, lefthook or pre-commit, this prints the
+/// An existing hook is kept, and runs first. Under husky, lefthook or pre-commit, this prints the
 /// lines to add instead. Running it again changes nothing.
 #[derive(clap::Args)]
 pub struct Args {
-    /// Also add `git fact guard` to these coding agents' settings [default: those that the project uses, else claude]
+    /// Also add `git fact guard` to these coding agents' settings [default: those that the project
+    /// uses, else claude]
     #[arg(long, value_name = "NAME", num_args = 0.., value_parser = AGENTS.map(|agent| agent.name))]
     agent: Option<Vec<String>>,
-    /// Take the hook, the guard and the fetch refspec away again, or only the guard of the agents named; the ledger stays
+    /// Undo `init`, or with --agent NAME, only that agent's hooks; the ledger stays
     #[arg(long)]
     remove: bool,
 }
@@ -60,7 +61,9 @@ pub fn run(args: Args) -> Result<Exit> {
 fn add_guard(repo: &Repo, agent: &Agent) -> Result<()> {
     let file = agent.file;
     output::line(match guard::install(repo, agent)? {
-        true => format!("added the guard to {file}; commit that file to share it"),
+        true => format!(
+            "added hooks that run `git fact guard` to {file}; commit that file to share them"
+        ),
         false => format!("the guard is in {file} already"),
     })?;
     if let Err(problem) = git_fact::agent::setup::examine(repo.root()?, agent) {

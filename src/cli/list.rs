@@ -15,7 +15,7 @@ use super::{Exit, output};
 /// List the facts, as they stand in the work tree
 #[derive(clap::Args)]
 pub struct Args {
-    /// Only those that rest on this file or directory, or that it cites
+    /// Only facts whose source or documents are this file, or in this directory
     path: Option<PathBuf>,
     /// Only the stale ones
     #[arg(long)]

@@ -2,7 +2,7 @@ use git_fact::Result;
 
 use super::Exit;
 
-/// Serve an editor: findings as you type, hover, jumps to sources, and fixes
+/// Run the language server: findings as you type, hover, jumps to sources, and fixes
 ///
 /// A language server on standard input and output, for the editor to start. It runs no command that the
 /// ledger holds.

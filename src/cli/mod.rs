@@ -48,8 +48,9 @@ use git_fact::workspace::{Purpose, Workspace};
 
 /// Catches facts that used to be true
 ///
-/// Each claim is recorded as a git note on the content it came from. `verify` says which claims have
-/// stopped being verified, and names every document that repeats them. It proves freshness, not truth.
+/// `scan` finds stale links, names and values with no set-up. `add` binds a value to its source as a
+/// fact, kept in a ledger of git notes. `verify` then reports when the source changes, and names every
+/// document that quotes the value.
 ///
 /// Exit status: 0 clean, 1 findings of error severity, 2 refused or could not check.
 #[derive(Parser)]

@@ -232,7 +232,7 @@ fn show(ledger: &Ledger) -> Result<()> {
         )),
         1 => {}
         _ => output::note(format_args!(
-            "these edits did not see each other, and the stricter verdict holds: {}",
+            "these edits were made at the same time, so the stricter rule applies: {}",
             Command::PolicyEdit
         )),
     }

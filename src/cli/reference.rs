@@ -124,7 +124,7 @@ fn the_rule_reference_is_that_of_the_code() {
     let mut page = format!("# Rules\n\n{GENERATED}\n\n");
     page += "What `git fact verify` can find. `git fact explain CODE` prints a rule, and the team's\n\
              [policy](policy.md) can change its severity. `git fact get` exits 1 for a stale fact. Where it is\n\
-             [unsure](branches.md#where-it-cannot-tell) whether a fact applies, its findings are warnings, tagged `unsure`.\n\n\
+             [unsure](branches.md#when-it-is-unsure) whether a fact applies, its findings are warnings, tagged `unsure`.\n\n\
              | Rule | Default severity | Makes the fact stale |\n|---|---|---|\n";
     let mut sections = String::new();
     for rule in Rule::all() {
@@ -134,7 +134,7 @@ fn the_rule_reference_is_that_of_the_code() {
         let stale = if rule.makes_stale() { "yes" } else { "no" };
         page += &format!("| {} | {usual} | {stale} |\n", link(&title));
         sections += &format!(
-            "\n## {title}\n\n{}\n\n- **Severity:** {usual}{}.\n- **The incident:** {}\n- **To fix it:** {}\n",
+            "\n## {title}\n\n{}\n\n- **Severity:** {usual}{}.\n- **Why it matters:** {}\n- **To fix it:** {}\n",
             prose(text.checks),
             exceptions.concat(),
             prose(text.incident),

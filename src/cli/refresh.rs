@@ -9,8 +9,9 @@ use super::{Exit, output, written};
 
 /// Read or measure facts again, and fix the documents that quote them
 ///
-/// With no name, does all that it can do alone. Exit 1 if something still needs a person. An asserted
-/// fact is renewed only by --value or --confirm; without them you are shown what has changed.
+/// With no name, it refreshes every fact that it can. Exit 1 if something is left for you to fix. A
+/// value that was typed in (an asserted fact) needs --value or --confirm; without them you are shown
+/// what has changed.
 #[derive(clap::Args)]
 pub struct Args {
     /// The facts [default: all]
@@ -28,7 +29,7 @@ pub struct Args {
     /// Approve commands that someone else wrote
     #[arg(long, short)]
     yes: bool,
-    /// Let exactly this command run, this once (repeatable); for jobs, in place of --yes
+    /// Let exactly this command run, this once (repeatable); in CI, use this and not --yes
     #[arg(long, value_name = "COMMAND", allow_hyphen_values = true)]
     trust: Vec<String>,
     /// Accept a measurement against another database than last time

@@ -5,8 +5,9 @@ use super::{Exit, written};
 
 /// End a fact, and take its markers out of the work tree's documents
 ///
-/// It ends where that change arrives, or the one that removed its source or broke it. With no such
-/// change it ends everywhere, which needs the default branch or --everywhere.
+/// On a branch, the fact ends wherever your change is merged: the removed markers, the deleted source,
+/// or the edit that made it false. If no file changes, run it on the default branch or pass
+/// --everywhere.
 #[derive(clap::Args)]
 pub struct Retire {
     /// The fact

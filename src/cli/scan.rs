@@ -4,7 +4,7 @@ use git_fact::drift::propose::{Confidence, Lead, Options};
 use git_fact::query::scan::{Scan, scan};
 use git_fact::repo::Revision;
 use git_fact::text::{brief, counted, visible};
-use git_fact::workspace::Purpose;
+use git_fact::workspace::{Purpose, Workspace};
 use git_fact::{record, report};
 
 use super::output::{BAD, FAINT, STRONG};
@@ -12,9 +12,9 @@ use super::{Exit, output, written};
 
 /// Find what is stale in the documents, with no set-up
 ///
-/// Lists the links, names, values, samples and lists that history shows were true and no longer are.
-/// Then it lists unmarked copies of facts, and proposes facts for the versions, defaults and limits
-/// that documents quote, as commands to paste. It needs no ledger.
+/// Lists the links, names, values, samples and lists that were true in an earlier commit and no longer
+/// are. Then it lists places that quote a fact without citing it, and proposes new facts for versions,
+/// defaults and limits, as commands to paste.
 #[derive(clap::Args)]
 pub struct Args {
     /// Look at this commit [default: the work tree]
@@ -23,7 +23,7 @@ pub struct Args {
     /// Make the corrections that are certain, such as a link to a file that git saw move
     #[arg(long)]
     fix: bool,
-    /// Mark the copies of facts' current values
+    /// Cite the places that quote a fact's current value
     #[arg(long)]
     write: bool,
     /// Propose at most this many facts
@@ -38,7 +38,13 @@ pub struct Args {
 const QUOTES_SHOWN: usize = 8;
 
 pub fn run(args: Args) -> Result<Exit> {
-    let workspace = super::workspace(Purpose::Advice)?;
+    let workspace = Workspace::open(super::repo()?, Purpose::Advice)?;
+    // Most projects that are scanned have no ledger anywhere, and a notice about it would only puzzle.
+    let is_new = !workspace.ledger.has_facts();
+    let workspace = match is_new {
+        true => Box::leak(workspace.into()),
+        false => super::noticed(workspace),
+    };
     let repo = &workspace.repo;
     let revision = match &args.rev {
         Some(rev) => Revision::Commit(repo.resolve(rev)?),
@@ -74,6 +80,12 @@ pub fn run(args: Args) -> Result<Exit> {
         return output::json(&found).map(|()| Exit::Clean);
     }
     output::print(stale(&found) + &leads(&found, args.write))?;
+    if is_new && workspace.is_unfetched && !found.leads.proposals.is_empty() {
+        output::note(format_args!(
+            "before you add a fact, run `{}`, which fetches any that your team already has",
+            Command::Init
+        ));
+    }
     Ok(Exit::Clean)
 }
 
@@ -184,7 +196,7 @@ fn lead(lead: &Lead) -> String {
         let by_hand = if quote.citable {
             ""
         } else {
-            " (no command marks this yet)"
+            " (cannot be cited automatically)"
         };
         text += &format!(
             "#   {}:{}{outdated}{by_hand}: {FAINT}{}{FAINT:#}\n",

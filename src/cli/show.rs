@@ -8,7 +8,7 @@ use super::flags::Where;
 use super::output::{FAINT, STRONG};
 use super::{Exit, list, output};
 
-/// Show one fact in full, in each of its contexts
+/// Show one fact in full: its value, source, citations and findings
 #[derive(clap::Args)]
 pub struct Args {
     /// The fact

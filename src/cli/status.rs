@@ -13,7 +13,7 @@ const MOST_FINDINGS: usize = 6;
 
 /// Show what is stale, what expires next, what is unpublished and what is not set up
 ///
-/// Looks at the work tree and uses no network. It exits 0 whatever it finds: `verify` is the gate.
+/// Looks at the work tree and uses no network. It exits 0 whatever it finds; in CI, use `verify`.
 #[derive(clap::Args)]
 pub struct Args {
     /// Print JSON
@@ -44,13 +44,9 @@ fn drawn(overview: &Overview) -> String {
             } else {
                 STRONG
             };
-            let (facts, fresh, stale) = (counted(counts.facts, "fact"), counts.fresh, counts.stale);
-            let rest = [(counts.elsewhere, "elsewhere"), (counts.waived, "waived")];
-            let rest = rest.iter().filter(|(count, _)| *count > 0);
-            let rest: String = rest
-                .map(|(count, word)| format!(", {count} {word}"))
-                .collect();
-            format!("{style}{facts}: {fresh} fresh, {stale} stale{rest}{style:#}\n")
+            let mut state = text::state(counts, &overview.findings);
+            state.extend((counts.waived > 0).then(|| format!("; {} waived", counts.waived)));
+            format!("{style}{state}{style:#}\n")
         }
     };
     let mut findings: Vec<_> = overview
@@ -61,7 +57,9 @@ fn drawn(overview: &Overview) -> String {
         .collect();
     if overview.findings.len() > MOST_FINDINGS {
         let more = overview.findings.len() - MOST_FINDINGS;
-        findings.push(format!("and {more} more, which --json lists"));
+        findings.push(format!(
+            "and {more} more, which `git fact verify --worktree` lists"
+        ));
     }
     let setup = overview.setup.iter().map(|check| {
         let help = check.help.iter().map(|help| to_fix(help));

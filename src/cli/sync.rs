@@ -10,10 +10,11 @@ use super::{Exit, output, written};
 /// Exchange the ledger with a remote: fetch, merge, push
 ///
 /// No entry is lost unless it was redacted. From then on, plain `git pull` brings the remote's
-/// entries too. In a shallow or partial clone, this also fetches what the verdict on HEAD depends on.
+/// entries too. In a shallow or partial clone, this also fetches what `verify` needs for HEAD.
 ///
-/// A URL that is no remote's is a fork. Until the next sync, its new facts and renewals count in this
-/// clone's checks. What would weaken a guard does not, and nothing of it is published until --adopt.
+/// A URL that is not one of your remotes is treated as a fork. Until the next sync, its new facts and
+/// renewals count in this clone's checks. Entries that would weaken a check do not, and none is
+/// published until you pass --adopt.
 #[derive(clap::Args)]
 pub struct Args {
     /// A remote, or a fork's URL [default: fact.remote, else the remote synced before, else origin]
@@ -22,7 +23,7 @@ pub struct Args {
     /// Only fetch, which needs no identity and no write access
     #[arg(long)]
     no_push: bool,
-    /// Show the fork's entries that HEAD rests on, then take them into the team's ledger
+    /// Show the fork's entries that HEAD needs, then copy them into the team's ledger
     #[arg(long, requires = "with")]
     adopt: bool,
     /// Also fetch what `verify --base REV` needs: a commit id, or REMOTE/BRANCH
@@ -43,7 +44,7 @@ pub fn run(args: Args) -> Result<Exit> {
 
 pub fn print(synced: &Synced, adopted: bool) -> Result<()> {
     if synced.exchanges.is_empty() {
-        output::line("there is no remote, so the ledger is this clone's alone")?;
+        output::line("there is no remote, so the ledger stays in this clone")?;
     }
     for exchange in &synced.exchanges {
         output::line(format!(
@@ -85,7 +86,7 @@ fn review(adoption: &Adoption) -> Result<bool> {
     }
     if adoption.left > 0 {
         output::note(format_args!(
-            "left out {} that would weaken a guard, or that HEAD does not rest on; check out the pull request to adopt its entries",
+            "left out {} that would weaken a check, or that HEAD does not need; check out the pull request to adopt its entries",
             entries(adoption.left)
         ));
     }
@@ -100,7 +101,7 @@ fn summary(exchange: &Exchange, adopted: bool) -> String {
         (received > 0).then(|| match (is_fork, adopted) {
             (true, true) => format!("adopted {}", entries(received)),
             (true, false) => format!(
-                "read {} of a fork, for this clone's checks only (--adopt takes them in)",
+                "read {} of a fork, for this clone's checks only (--adopt keeps them)",
                 entries(received)
             ),
             (false, _) => format!("received {}", entries(received)),

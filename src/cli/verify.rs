@@ -1,6 +1,7 @@
 use std::fs::OpenOptions;
 use std::io::{IsTerminal, Write};
 
+use git_fact::command::Command;
 use git_fact::error::Context;
 use git_fact::repo::Revision;
 use git_fact::report::{github, gitlab, markdown, sarif, short, text};
@@ -11,9 +12,9 @@ use git_fact::{Result, query, verify};
 use super::flags::Where;
 use super::{Exit, output};
 
-/// Check the facts against HEAD
+/// Check the facts at HEAD, or with --base, all that a change makes stale
 ///
-/// Deterministic, and changes nothing: no network, no command run, no identity needed.
+/// It changes nothing, runs no fact's command, and needs no network and no git identity.
 #[derive(clap::Args)]
 pub struct Args {
     /// The facts [default: all, and every marker]
@@ -21,7 +22,7 @@ pub struct Args {
     names: Vec<String>,
     #[command(flatten)]
     place: Where,
-    /// Fail only on what was introduced since the merge base with REV, and check unmarked text too
+    /// Fail only on what is new since the merge base with REV, and also check text that cites no fact
     #[arg(long, value_name = "REV")]
     base: Option<String>,
     /// Fail on warnings too
@@ -109,6 +110,12 @@ pub fn run(args: Args) -> Result<Exit> {
                 };
             }
             output::line(summary)?;
+            if report.summary.facts == 0 && report.base.is_none() && report.findings.is_empty() {
+                output::note(format_args!(
+                    "without --base, only facts are checked; `{}` looks for stale text",
+                    Command::Scan
+                ));
+            }
         }
     }
     if is_unfetched {

@@ -1,4 +1,4 @@
-//! Says what a write did.
+//! Says what a change to the ledger did.
 
 use git_fact::Result;
 use git_fact::ledger::{Action, Entry, Op, Source};
@@ -107,13 +107,16 @@ pub fn asides(written: &Written) {
                 why.message().to_owned(),
                 report::command::help(why.help()).unwrap_or_default(),
             ),
-            Attention::Found(finding) => (finding.to_string(), report::finding::help(finding)),
+            Attention::Found(finding) => {
+                (finding.to_string(), report::finding::help_in_lines(finding))
+            }
         };
         let [message, help] =
             [message, help].map(|text| text.lines().map(visible).collect::<Vec<_>>().join("\n"));
-        output::aside(format!(
-            "{BAD}needs you:{BAD:#} {message}\n  help: {help}\n"
-        ));
+        output::aside(format!("{BAD}needs you:{BAD:#} {message}\n"));
+        if !help.is_empty() {
+            output::aside(format!("  help: {}\n", help.replace('\n', "\n        ")));
+        }
     }
     let weakenings = written.entries.iter().filter(|entry| {
         entry
@@ -128,7 +131,7 @@ pub fn asides(written: &Written) {
     paths.dedup();
     if !paths.is_empty() {
         output::note(format_args!(
-            "this takes effect wherever your change to {} arrives",
+            "this takes effect wherever your change to {} is merged",
             brief(&paths.join(", "))
         ));
     }

@@ -38,7 +38,7 @@ pub fn lines(Workspace { repo, ledger, .. }: &Workspace) -> Result<Vec<Diagnosis
     if let Some(tip) = ledger.local_tip
         && !notes::is_whole(repo, tip)?
     {
-        let message = "plain git wrote the ledger last, so `git notes` may not show every line";
+        let message = "the ledger was last changed by git itself and not by git fact, so `git notes` may not show every line";
         found.push(Diagnosis::warning("ledger", fixable(message)));
     }
     Ok(found)
@@ -49,9 +49,9 @@ pub fn forks(repo: &Repo) -> Result<Vec<Diagnosis>> {
     let refs = repo.refs("refs/notes/forks/")?.into_iter();
     let forks = refs.filter(|(_, id)| tips.forks.contains(id));
     let found = forks.map(|(name, _)| {
-        let problem = Error::new("a fork's attestations count in this clone, and in no other")
+        let problem = Error::new("a fork's entries count in this clone, and in no other")
             .with_help(format!("drop them: git update-ref -d {}", quoted(&name)))
-            .suggest("take them in", Command::SyncAdopt);
+            .suggest("keep them", Command::SyncAdopt);
         Diagnosis::warning("forks", problem)
     });
     Ok(found.collect())
@@ -75,11 +75,11 @@ pub fn elsewhere(workspace: &Workspace, facts: Option<&[FactStatus]>) -> Result<
     let away = facts.iter().filter(|fact| fact.status == Status::Elsewhere);
     let old: Vec<&str> = away.map(|fact| fact.id.as_str()).filter(is_old).collect();
     let Some(&first) = old.first() else {
-        let message = "no fact has waited long on another branch";
+        let message = "no fact has waited long for its branch to be merged";
         return Ok(vec![Diagnosis::ok("branches", message)]);
     };
     let problem = Error::new(format!(
-        "{} elsewhere for over {LONG_ELSEWHERE_DAYS} days, and so unchecked here: {}",
+        "{} declared over {LONG_ELSEWHERE_DAYS} days ago in work that is not merged here, and so not checked: {}",
         counted(old.len(), "fact"),
         brief(&old.join(", "))
     ))

@@ -89,10 +89,10 @@ fn checker(repo: &Repo, hook: &Hook) -> Result<String> {
 pub fn remotes(repo: &Repo) -> Result<Vec<Diagnosis>> {
     let (mut found, synced) = (Vec::new(), sync::synced_remotes(repo)?);
     if repo.remotes().is_empty() {
-        let message = "there is none, so the ledger is this clone's alone";
+        let message = "there is no remote, so the ledger stays in this clone";
         found.push(Diagnosis::ok("remote", message));
     } else if synced.is_empty() {
-        let problem = Error::new("its ledger has never been read, so facts may be missing");
+        let problem = Error::new("its ledger has never been fetched, so facts may be missing");
         found.push(Diagnosis::error(
             "remote",
             problem.suggest("", Command::Sync),
@@ -171,7 +171,7 @@ pub fn agent(repo: &Repo) -> Vec<Diagnosis> {
         let rules = install::text_of(&file).and_then(|text| settings::deny_rules(&text));
         found.extend(rules.unwrap_or_default().iter().map(|rule| {
             let message = format!(
-                "{} denies {}, which no `pass` can lift",
+                "{} denies {}, whatever the policy says",
                 visible(&name),
                 visible(rule)
             );
@@ -203,7 +203,7 @@ pub fn manual() -> Diagnosis {
         return Diagnosis::ok("manual", "`git fact --help` finds the man page");
     }
     let problem = Error::new(format!(
-        "git turns `git fact --help` into `man git-fact`, which finds no page; `{short}` works"
+        "`git fact --help` needs the man page, which is not installed; `{short}` works without it"
     ));
     Diagnosis::warning("manual", problem.suggest("", Command::ManInstall))
 }

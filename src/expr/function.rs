@@ -196,11 +196,8 @@ fn latest_release(glob: &str, reader: &dyn Reader) -> Result<Value> {
         Some((Version::parse(version).filter(Version::is_released)?, tag))
     });
     let (_, tag) = releases.max().ok_or_else(|| {
-        Error::new(format!(
-            "no tag that matches {} is of a release",
-            brief(glob)
-        ))
-        .with_help("latest_tag() takes pre-releases too")
+        Error::new(format!("no tag that matches {} is a release", brief(glob)))
+            .with_help("latest_tag() takes pre-releases too")
     })?;
     Ok(Value::Text(tag))
 }
@@ -340,7 +337,7 @@ impl Value {
         }
         Version::parse(&text).map(Box::new).ok_or_else(|| {
             self.is_not("a version").with_help(
-                "a version is like 1.2, v1.2.3, 1.2.3-rc.1 or 1.2rc1; replace() takes other text off",
+                "a version is like 1.2, v1.2.3, 1.2.3-rc.1 or 1.2rc1; replace() can remove other text",
             )
         })
     }

@@ -115,8 +115,9 @@ pub fn run(repo: &Repo, push: &Push) -> Result<PushReport> {
         repo.clone()
     };
     if push.first_only && invocation::of_the_push().is_some_and(|push| push.several) {
-        let warning =
-            Error::new("pre-commit passes on one ref of a push, so the others were not checked");
+        let warning = Error::new(
+            "pre-commit gives the hook only one ref of a push, so the others were not checked",
+        );
         outcome.warnings.push(
             warning
                 .with_help("push them one at a time")

@@ -259,7 +259,7 @@ fn parse_note(note: Note, bytes: Option<&[u8]>, is_wanted: impl Fn(&[u8]) -> boo
         }
     }
     if count > MOST_DAMAGED {
-        let reason = format!("it is one of over {MOST_DAMAGED} there that are no entries");
+        let reason = format!("the note has over {MOST_DAMAGED} lines that are not entries");
         parsed.damaged = vec![damaged(Digest::of(highest.0), reason, true)];
     }
     parsed

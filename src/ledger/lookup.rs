@@ -99,8 +99,8 @@ impl Ledger {
             match self.nearest(name) {
                 Some(near) => error.with_help(format!("did you mean {near}?")),
                 None => error
-                    .suggest("see which there are", Command::List)
-                    .suggest("fetch the team's", Command::Sync),
+                    .suggest("list the facts", Command::List)
+                    .suggest("fetch the team's ledger", Command::Sync),
             }
         })
     }

@@ -152,12 +152,12 @@ fn not_a_ledger(remote: &str) -> Error {
     let remote = quoted(remote);
     let remote = visible(&remote);
     Error::new(format!(
-        "the ledger on {remote} was replaced by something that is no commit"
+        "the ledger on {remote} was replaced by something that is not a commit"
     ))
     .with_help(format!(
         "put it back from a clone that has it: git push --force --no-verify {remote} {LOCAL}"
     ))
-    .suggest("once someone has", Command::Sync)
+    .suggest("once that is done", Command::Sync)
 }
 
 /// Moves the local ref, for a writer that cannot simply start again. `undone` is what a failure means.

@@ -135,7 +135,7 @@ impl Draft<'_> {
             let advice = if holder.was_retired_last() {
                 "since it is retired"
             } else {
-                ""
+                "to change that fact, give the new flags to"
             };
             return Err(Error::new(format!(
                 "the name {known} is in use: {} declared it on {}",
@@ -156,7 +156,7 @@ impl Draft<'_> {
             });
         match series {
             Some(series) => Err(Error::new(format!(
-                "{name} is of the series {series}, whose numbers come from the ledger"
+                "{name} belongs to the series {series}, whose numbers are given out by --mint"
             ))
             .suggest(
                 "",
@@ -265,12 +265,11 @@ impl Spec {
                 || self.depends_on.is_some()
                 || self.selector.is_some()
             {
-                return Err(Error::new(
-                    "an expression gives the value and names the inputs by itself",
-                )
-                .with_help(
-                    "leave out VALUE, --run, --depends-on and the selector, or give a --source",
-                ));
+                return Err(
+                    Error::new("--expr already gives the value and names the inputs").with_help(
+                        "leave out VALUE, --run, --depends-on and the selector, or give a --source",
+                    ),
+                );
             }
         } else if let Some(value) = &self.value {
             it.value = text(value).ok_or_else(|| {
@@ -293,9 +292,9 @@ impl Spec {
         if let (Source::External(_), None, false) = (&it.watch.source, it.ttl_days, is_minted) {
             if self.ttl_days.is_some() {
                 return Err(Error::new(
-                    "the TTL is an external fact's only guard, so it must have one",
+                    "an external fact needs a TTL, since nothing else can make it stale",
                 )
-                .with_help("--ttl 1y"));
+                .with_help("give a long one, such as --ttl 1y"));
             }
             it.ttl_days = Some(ttl::EXTERNAL_DEFAULT);
         }

@@ -2,13 +2,12 @@
 
 use super::documents::Shown;
 use super::weakening::{Carrier, Work};
-use super::{Draft, Reason};
+use super::{Draft, Reason, source};
 use crate::command::Command;
 use crate::expr::{Expr, Value};
 use crate::ledger::{Action, Attestation, Basis, Op, Source, State, Trace, Watch};
 use crate::marker::{Figure, Form, Verdict};
 use crate::repo::Revision;
-use crate::text::brief;
 use crate::verify::{self, Checked, Citation, Content, Status, Verifier, inputs_first};
 use crate::{Error, Result, Str};
 
@@ -111,7 +110,8 @@ impl<'a> Pending<'a> {
         let (watch, reading) = verifier
             .view
             .sources
-            .attest(verifier.view.snapshot, &self.it.watch)??;
+            .attest(verifier.view.snapshot, &self.it.watch)?
+            .map_err(|why| source::with_syntax_help(why, &self.it.watch.source))?;
         (self.it.watch, self.intact) = (watch, true);
         let source = &self.it.watch.source;
         if let Some(path) = source.path().filter(|_| self.it.basis != Basis::Read) {
@@ -119,10 +119,11 @@ impl<'a> Pending<'a> {
             snapshot.require_no_override(path, &|file| source.covers(file))?;
         }
         if self.it.basis == Basis::Read {
-            self.it.value = reading.value.ok_or_else(|| {
-                Error::new(format!("{} gives no single value", brief(&self.it.watch.source.to_string())))
-                    .with_help("pick one with --key, --pattern or --symbol, add [] to a key or symbol for its items, measure it with --run, or type your claim as VALUE after the name")
-            })?;
+            let Some(value) = reading.value.clone() else {
+                let known = (!self.is_typed).then_some(self.name.as_str());
+                return Err(source::no_value(verifier, source, &reading, known)?);
+            };
+            self.it.value = value;
         }
         Ok(())
     }
@@ -182,7 +183,7 @@ impl<'a> Pending<'a> {
             .collect();
         Err(
             Error::new(format!("{} is false already{operands}", self.name))
-                .with_help("correct it, or record it all the same with --force"),
+                .with_help("correct it, or record it anyway with --force"),
         )
     }
 
@@ -424,8 +425,10 @@ impl Draft<'_> {
             return Err(retired(name));
         }
         if input.status == Status::Elsewhere {
-            return Err(Error::new(format!("{name} has not reached this branch"))
-                .with_help("merge the work that declares it first"));
+            return Err(Error::new(format!(
+                "{name} was declared in work that is not merged into this branch"
+            ))
+            .with_help("merge the work that declares it first"));
         }
         Ok(input.operand())
     }

@@ -308,7 +308,7 @@ impl Documents {
             let beside = aside(target.parent().unwrap_or(&target), &target, &edited.after);
             let saved = beside.and_then(|beside| Ok(beside.persist(&target)?));
             saved
-                .context(|| format!("the ledger is written, but {} is not", brief(path)))
+                .context(|| format!("the ledger was updated, but {} was not", brief(path)))
                 .map_err(|error| {
                     error.suggest(
                         "",

@@ -92,7 +92,7 @@ pub fn transact<T>(
         return Ok((result, draft.finish()?));
     }
     Err(Error::new(
-        "the ledger or a document kept changing during the write, so nothing was written",
+        "the ledger or a document kept changing while this command ran, so nothing was written",
     )
     .with_help("try again"))
 }

@@ -35,7 +35,7 @@ fn versions(snapshot: &Snapshot, attested: Claim) -> Result<Option<[String; 2]>>
 pub fn case_for_review(snapshot: &Snapshot, checked: &Checked) -> Result<Error> {
     let (name, attested) = (checked.name(), checked.claim);
     let mut text = format!(
-        "{name} has no selector or command to renew it with, so only a person can\n\nclaim:  {}",
+        "{name} was typed in by hand, so only a person can check it\n\nclaim:  {}",
         brief(&attested.value)
     );
     text += &format!("\nsource: {}", brief(&attested.source().to_string()));
@@ -81,7 +81,10 @@ pub fn case_for_review(snapshot: &Snapshot, checked: &Checked) -> Result<Error> 
         }
     }
     Ok(Error::new(text)
-        .suggest("", Command::refresh_with(name, RefreshFlag::Value))
+        .suggest(
+            "if it has changed",
+            Command::refresh_with(name, RefreshFlag::Value),
+        )
         .suggest(
             "if it still holds",
             Command::refresh_with(name, RefreshFlag::Confirm),

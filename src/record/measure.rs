@@ -194,7 +194,7 @@ fn run(repo: &Repo, command: &str, timeout: Duration) -> Result<Str> {
     if let Some((stage, status)) = pipelines.failure(&log) {
         let message = format!("`{}` failed (exit status: {status})", brief(stage));
         return Err(Error::new(message).with_help(
-            "nothing was recorded; if that status is no failure, write `{ COMMAND || true; } | …`",
+            "nothing was recorded; if that status is expected, write `{ COMMAND || true; } | …`",
         ));
     }
     // `grep -c` prints 0 and exits 1.

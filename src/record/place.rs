@@ -51,7 +51,7 @@ impl Draft<'_> {
             return Err(why);
         }
         if glob::is_glob(doc) && self.snapshot.get(doc)?.is_none() {
-            return Err(Error::new(format!("{} is no file", brief(doc)))
+            return Err(Error::new(format!("{} is not a file", brief(doc)))
                 .with_help("a glob goes with --match, as in --match 'widget:v{}'"));
         }
         let covers = |anchor: &&Anchor| anchor.documents()(doc);

@@ -95,7 +95,7 @@ fn choose(ledger: &Ledger, target: &str, redaction: &mut Redaction) -> Result<()
     for entry in ledger.entries().filter(|entry| matches(&entry.id)) {
         if matches!(entry.op, Op::Redact(_)) {
             return Err(Error::new(format!(
-                "{digits} is a redaction, and without it what it removed would come back"
+                "{digits} is a redaction; removing it would bring back what it removed"
             )));
         }
         found.push(Removed {
@@ -116,7 +116,7 @@ fn choose(ledger: &Ledger, target: &str, redaction: &mut Redaction) -> Result<()
                 "no fact is called {0}, and no entry's id starts with {0}",
                 brief(target)
             );
-            return Err(Error::new(message).suggest("fetch the team's", Command::Sync));
+            return Err(Error::new(message).suggest("fetch the team's ledger", Command::Sync));
         }
         count => {
             return Err(Error::new(format!("{count} ids start with {digits}"))

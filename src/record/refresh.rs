@@ -11,7 +11,7 @@ use crate::marker::{Kind, Verdict};
 use crate::progress::Stage;
 use crate::repo::Repo;
 use crate::select::Selector;
-use crate::verify::{Checked, Content, Severity, Status, Verifier, inputs_first};
+use crate::verify::{Checked, Content, Fix, Problem, Severity, Status, Verifier, inputs_first};
 use crate::{Error, Result, Str};
 
 #[derive(Debug, Clone, Default)]
@@ -98,9 +98,6 @@ fn renew_all<'a>(
         ) {
             Ok(pending) => planned.extend(pending.inspect(|pending| draft.plan(pending))),
             Err(why) if is_named => return Err(why),
-            Err(why) if why.help().is_empty() => {
-                draft.leave(name, None, why.suggest("", Command::refresh(name)))
-            }
             Err(why) => draft.leave(name, None, why),
         }
     }
@@ -159,22 +156,17 @@ fn renew<'a>(
     let (name, known) = (before.name(), before.claim);
     if renewal.is_some() && !known.is_by_hand() {
         return Err(Error::new(format!(
-            "{name} is {}, so its value is not typed",
+            "{name} is {}, so it takes no --value or --confirm",
             known.basis.kind().word()
         ))
         .suggest("", Command::refresh(name))
         .suggest(
-            "to make it an asserted fact",
+            "to type its value from now on",
             Command::edit(name, Setting::Value),
         ));
     }
     if let Some(missing) = before.source_missing(verifier.view) {
-        let error = missing
-            .commands()
-            .cloned()
-            .fold(Error::new(missing.to_string()), |error, command| {
-                error.suggest("", command)
-            });
+        let error = Error::new(missing.to_string()).with_ways(missing.ways());
         return if is_named { Err(error) } else { Ok(None) };
     }
     let mut pending = Pending::following(draft, verifier, before, Action::Refresh)?;
@@ -207,11 +199,13 @@ fn renew<'a>(
         before.current(),
         known.source().selector(),
     ) {
+        // A definition that has no value at all any more is refused here, with other advice.
+        pending.read(verifier)?;
         return Err(Error::new(format!(
             "more than the number has changed in the definition of {name}, such as its unit"
         ))
         .suggest(
-            "correct the prose around its markers, then",
+            "correct the text around its citations, then",
             Command::edit(name, Setting::Selector(symbol.to_string())),
         ));
     }
@@ -286,7 +280,7 @@ fn follow_changed_lines(draft: &Draft, before: &Checked, watch: &mut Watch) -> R
         None if before.claim.basis == Basis::Read => {
             let name = before.name();
             return Err(Error::new(format!(
-                "the lines of {name} have changed too much to be followed"
+                "the lines of {name} have changed too much to be found again"
             ))
             .suggest("", Command::edit(name, Setting::Lines)));
         }
@@ -309,9 +303,18 @@ fn what_is_left<'a>(draft: &Draft, verifier: &'a Verifier<'a>, names: &[Str]) ->
         .into_iter()
         .flat_map(|checked| &checked.findings);
     let errors = findings.filter(|finding| finding.severity == Severity::Error);
+    // To refresh a fact again would change nothing, except that naming one accepts an empty `matches`.
+    let tried: HashSet<&Str> = names.iter().collect();
+    let is_tried = |fix: &Fix| matches!(fix, Fix::Run(Command::Refresh { fact: Some(name), flag: None }) if tried.contains(name));
+    let untried = errors.cloned().map(|mut finding| {
+        if !matches!(finding.problem, Problem::MatchesNothing { .. }) {
+            finding.fixes.retain(|fix| !is_tried(fix));
+        }
+        finding
+    });
     attention.extend(
-        errors
-            .map(|finding| Attention::Found(finding.clone().into()))
+        untried
+            .map(|finding| Attention::Found(finding.into()))
             .filter(|item| !told.contains(&item.subject())),
     );
     Ok(())

@@ -14,7 +14,7 @@ pub fn entry(policy: &Policy, entry: &Entry) -> Result<()> {
         .try_for_each(|note| text(policy, "note", note))?;
     match &entry.op {
         Op::Attest(it) if it.contradicts_its_digest() => Err(Error::new(format!(
-            "{} is said to be read, and its value is not the one that its digest is of",
+            "{} is recorded as read from its source, but its value does not match its digest",
             entry.name
         ))
         .with_help("correct the value, or make it an asserted fact")),
@@ -28,7 +28,7 @@ pub fn value(policy: &Policy, name: &str, it: &Attestation) -> Result<()> {
     text(policy, "value", &it.value)?;
     super::secret::name_of(name, it).map_or(Ok(()), |under| {
         Err(Error::new(format!(
-            "the value is refused: what stands under the name {} is taken for a secret, and the ledger is published",
+            "the value is refused: the name {} suggests a secret, and the ledger is published",
             brief(&under)
         ))
         .with_help("record something about it instead, such as that it is set; if it is no secret, pick it with a --pattern that leaves the name out, and call the fact something else"))

@@ -1,11 +1,13 @@
 //! Turns what the user typed as a source or a document into what is stored.
 
 use super::Cite;
+use crate::command::{Command, Setting};
+use crate::error::Way;
 use crate::ledger::{Source, Watch};
 use crate::repo::{Attributes, NodeKind, Snapshot};
 use crate::select::Selector;
 use crate::text::{brief, nearest, quoted, visible};
-use crate::verify::Verifier;
+use crate::verify::{Reading, Verifier};
 use crate::{Error, Result, Str, glob};
 
 /// `store` makes a path relative to the root.
@@ -103,6 +105,90 @@ pub fn as_cited(verifier: &Verifier, source: Source, cites: &[Cite]) -> Result<S
     Ok(source)
 }
 
+/// Explains the selector to someone who has just typed one that finds nothing. When the same error
+/// comes from `verify`, the selector was right and the file has changed, so it gets no such help.
+pub fn with_syntax_help(why: Error, source: &Source) -> Error {
+    match source.selector().filter(|_| why.help().is_empty()) {
+        Some(Selector::Pattern { .. }) => why
+            .with_help("the first (group) is the value; ^ and $ match at lines; (?i) ignores case"),
+        Some(Selector::Symbol(_)) => {
+            why.with_help("name a constant, function or type, or a member as Type.member")
+        }
+        _ => why,
+    }
+}
+
+/// Says what `source` holds in place of a value. `known` is the fact, unless its source was just typed.
+pub fn no_value(
+    verifier: &Verifier,
+    source: &Source,
+    reading: &Reading,
+    known: Option<&str>,
+) -> Result<Error> {
+    let view = verifier.view;
+    let has_value = |selector: &Selector| {
+        let watch = Watch::bare(Source::File {
+            path: source.path().unwrap_or_default().into(),
+            selector: Some(selector.clone()),
+        });
+        matches!(view.sources.read(view.snapshot, &watch), Ok(Ok(it)) if it.value.is_some())
+    };
+    let mut lists = Selector::with_values(source.selector())
+        .into_iter()
+        .filter(Selector::is_list);
+    let (found, narrow) = match (source, source.selector()) {
+        (_, Some(Selector::Key(_))) => ("it is a table or an array", Some("name a key inside it")),
+        (_, Some(_)) => (
+            "it is code, and not a number or a string",
+            Some("pick the value out of it with --pattern"),
+        ),
+        (Source::File { .. }, None) => (
+            "it is a whole file",
+            Some("pick the value with --key, --pattern or --symbol"),
+        ),
+        (Source::External(_), _) => ("git cannot read it", None),
+        _ => ("it is a set of files", None),
+    };
+    let error = Error::new(format!(
+        "{} gives no single value: {found}",
+        brief(&source.to_string())
+    ));
+    if let Some(name) = known {
+        let pattern = Selector::Pattern {
+            regex: "REGEX".into(),
+            first: false,
+        };
+        return Ok(error
+            .suggest(
+                "to pick the value out of it",
+                Command::edit(name, Setting::Selector(pattern.to_string())),
+            )
+            .suggest("to state it yourself", Command::edit(name, Setting::Value)));
+    }
+    let advice = [
+        lists.find(has_value).map(|list| {
+            format!(
+                "read its items as a list with {}",
+                visible(&list.to_string())
+            )
+        }),
+        narrow.map(str::to_owned),
+        Some("measure the value with --run COMMAND".into()),
+        Some("type the VALUE yourself, after the fact's name".into()),
+    ];
+    let ways = advice.into_iter().flatten().map(|advice| Way {
+        advice,
+        command: None,
+    });
+    let error = error.with_ways(ways.collect());
+    Ok(match (source.path(), reading.object, &reading.place) {
+        (Some(path), Some(blob), Some((_, span))) => {
+            error.at(path, &view.text(blob)?, span.clone())
+        }
+        _ => error,
+    })
+}
+
 /// Why there is no file at `path`.
 pub fn absent(snapshot: &Snapshot, path: &str) -> Result<Error> {
     let on_disk = snapshot.repo.root()?.join(path);
@@ -166,7 +252,7 @@ fn in_submodule(snapshot: &Snapshot, path: &str) -> Result<Option<Error>> {
 pub fn check_document(snapshot: &Snapshot, path: &str) -> Result<()> {
     if Attributes::new(snapshot).skips(path)? {
         return Err(Error::new(format!(
-            "{} is skipped, as `-fact` or `linguist-vendored` in .gitattributes",
+            "{} is skipped, since .gitattributes marks it `-fact` or `linguist-vendored`",
             brief(path)
         ))
         .with_help("give it the attribute `fact` there"));

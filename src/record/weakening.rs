@@ -58,7 +58,7 @@ impl Draft<'_> {
             return Ok(());
         }
         let error = Error::new(
-            "no change of files on this branch goes with this, so it would weaken the checks on every branch at once",
+            "this would weaken the checks on every branch at once, since this branch changes no file that it could be merged with",
         );
         let error = match &checkout.default_branch {
             Some(name) => error.with_help(format!("run it on {} (notes are pushed even where that branch is protected)", brief(name))),

@@ -8,13 +8,19 @@ use crate::text::{quoted, visible};
 
 /// The ways out of an error, as one sentence, or a line each where there are many.
 pub fn help(ways: &[Way]) -> Option<String> {
-    let each = ways.iter().map(|way| match &way.command {
-        None => way.advice.clone(),
-        Some(command) if way.advice.is_empty() => command.to_string(),
-        Some(command) => format!("{}: {command}", way.advice),
-    });
+    let each = ways.iter().map(Way::to_string);
     let joint = if ways.len() > 2 { "\n" } else { ", or " };
     (!ways.is_empty()).then(|| each.collect::<Vec<_>>().join(joint))
+}
+
+impl fmt::Display for Way {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.command {
+            None => f.write_str(&self.advice),
+            Some(command) if self.advice.is_empty() => command.fmt(f),
+            Some(command) => write!(f, "{}: {command}", self.advice),
+        }
+    }
 }
 
 /// Users' text as one argument that a shell passes on unchanged.

@@ -2,7 +2,8 @@
 
 use std::fmt::{self, Display};
 
-use crate::command::Command;
+use crate::command::{Command, Setting};
+use crate::error::Way;
 use crate::ledger::Source;
 use crate::marker::{Passage, Verdict, list};
 use crate::select::Selector;
@@ -38,7 +39,7 @@ impl Display for Finding {
                 write!(f, "{name} cannot be checked: {}", visible(why.message()))?;
                 let moved = seems_moved_to.iter().map(|path| visible(path));
                 moved.into_iter().try_for_each(|path| {
-                    write!(f, "; it seems to have become {path}, and to have changed")
+                    write!(f, "; it seems to have moved to {path}, with changes")
                 })
             }
             Problem::SourceMoved {
@@ -48,10 +49,7 @@ impl Display for Finding {
                 let (old, new) = (list::of_value(&was.value), list::of_value(now));
                 let difference =
                     list::difference(&list::lacking(&new, &old), &list::lacking(&old, &new));
-                write!(
-                    f,
-                    "{name} has changed, and a list of what it was {difference}"
-                )
+                write!(f, "{name} has changed: the recorded list {difference}")
             }
             Problem::SourceMoved { .. } if diff(self).is_some() => {
                 write!(f, "the text of {name} has changed")
@@ -61,7 +59,7 @@ impl Display for Finding {
             }
             Problem::DocMayDisagree { shown } => write!(
                 f,
-                "{path} said {} when its citation of {name} was lost, and {name} is now {recorded}",
+                "{path} may still say {} for {name}, which is now {recorded}; the text was reworded, so the value cannot be found in it",
                 brief(shown)
             ),
             Problem::SourceMoved {
@@ -92,7 +90,7 @@ impl Display for Finding {
             ),
             Problem::NoTtl(it) => write!(
                 f,
-                "{name} = {} has no TTL, and nothing else guards it",
+                "{name} = {} has no TTL, so it would never be checked again",
                 value(it)
             ),
             Problem::MarkerVanished(fate) => match fate {
@@ -104,12 +102,12 @@ impl Display for Finding {
                 ),
                 Fate::Stayed(_) => write!(
                     f,
-                    "{path} has lost a marker for {name}, and what it guarded is still there"
+                    "{path} has lost a marker for {name}, and the text is still there, unchecked"
                 ),
                 Fate::Reverted(_) => write!(f, "a revert took the marker for {name} out of {path}"),
                 Fate::MayBeEnded(_) => write!(
                     f,
-                    "{path} has lost a marker for {name}, which someone removed on a branch whose other work is not here"
+                    "{path} has lost a marker for {name}; someone ended that citation on a branch that does not seem to be merged here"
                 ),
                 Fate::Reworded(_) => write!(
                     f,
@@ -121,11 +119,15 @@ impl Display for Finding {
                 Fate::PageDeleted => write!(f, "{path} cited {name} and is gone"),
                 Fate::NoMarker => write!(
                     f,
-                    "{path} has no marker for {name}, and is recorded as citing it"
+                    "{path} is recorded as citing {name}, but has no marker for it"
                 ),
             },
             Problem::MethodMissing(it) => {
-                write!(f, "{name} = {} is asserted with no method", value(it))
+                write!(
+                    f,
+                    "{name} = {} was typed in, with no method to say how it is known",
+                    value(it)
+                )
             }
             Problem::MethodTrap { rule, because, .. } => {
                 write!(
@@ -135,10 +137,14 @@ impl Display for Finding {
                     visible(because)
                 )
             }
-            Problem::DocDisagrees { shown, verdict } => match verdict {
+            Problem::DocDisagrees {
+                shown,
+                verdict,
+                is_value_stale,
+            } => match verdict {
                 Verdict::HoldsFormer { former } => write!(
                     f,
-                    "{path} still holds {}, a former value of {name}",
+                    "{path} still says {}, a former value of {name}",
                     brief(former)
                 ),
                 Verdict::ListDiffers { missing, extra } => {
@@ -151,6 +157,12 @@ impl Display for Finding {
                 Verdict::Unformattable { reason } => {
                     write!(f, "{path} cannot show {name}: {}", visible(reason))
                 }
+                Verdict::Lacks { wanted } if *is_value_stale => write!(
+                    f,
+                    "{path} says {}, but {name} was last recorded as {}, which may be out of date too",
+                    brief(shown.trim()),
+                    brief(wanted)
+                ),
                 Verdict::Lacks { wanted } => write!(
                     f,
                     "{path} says {}, but {name} is {}",
@@ -165,7 +177,7 @@ impl Display for Finding {
             ),
             Problem::DocWentBack { later, .. } => write!(
                 f,
-                "{path} gives {recorded} for {name}, and {} recorded {} after that, on {}",
+                "{path} gives {recorded} for {name}, but {} recorded {} later, on {}",
                 brief(&later.by),
                 brief(&later.value),
                 later.verified_on
@@ -174,7 +186,7 @@ impl Display for Finding {
                 write!(f, "a marker in {path} is malformed: {}", visible(reason))
             }
             Problem::UnknownFact { .. } => {
-                write!(f, "{path} cites {name}, and there is no such fact")
+                write!(f, "{path} cites {name}, but there is no such fact")
             }
             Problem::CitesRetired { by, why } => {
                 write!(f, "{path} cites {name}, which {} retired", brief(by))?;
@@ -194,6 +206,7 @@ impl Display for Finding {
                 expression,
                 failure,
                 operands,
+                places,
             } => {
                 match failure {
                     Some(why) => write!(
@@ -206,12 +219,24 @@ impl Display for Finding {
                 }
                 operands
                     .iter()
-                    .try_for_each(|operand| write!(f, "; {}", visible(operand)))
+                    .try_for_each(|operand| write!(f, "; {}", visible(operand)))?;
+                places
+                    .iter()
+                    .enumerate()
+                    .try_for_each(|(at, (path, line))| {
+                        write!(
+                            f,
+                            "{} {}",
+                            if at == 0 { "; see" } else { "," },
+                            visible(path)
+                        )?;
+                        line.iter().try_for_each(|line| write!(f, ":{line}"))
+                    })
             }
             Problem::MatchesNothing { glob, regex } => {
                 write!(
                     f,
-                    "{name} looks for {} in {}, which it used to find and no longer does",
+                    "{name} looks for {} in {} and no longer finds it, so it may be checking nothing",
                     brief(regex),
                     brief(glob)
                 )
@@ -231,7 +256,7 @@ impl Display for Finding {
                 let authors: Vec<_> = authors.iter().map(|author| brief(author)).collect();
                 write!(
                     f,
-                    "the policy was set at the same time by {}; the stricter verdict holds meanwhile",
+                    "the policy was set at the same time by {}; until it is set again, the stricter rule applies",
                     authors.join(" and ")
                 )
             }
@@ -243,7 +268,7 @@ impl Display for Finding {
             ),
             Problem::LedgerDamaged { on, reason } => write!(
                 f,
-                "a line in the note on {on} is damaged: {}",
+                "a line of the ledger, in the note on {on}, is damaged: {}",
                 brief(reason)
             ),
             Problem::PolicyUnreadable { by, why } => write!(
@@ -259,7 +284,7 @@ impl Display for Finding {
             ),
             Problem::Superseded(both) => write!(
                 f,
-                "{name} is {} here, but {} recorded {} on {} in work that has not arrived",
+                "{name} is {} here, but {} recorded {} on {} in work that is not merged here",
                 value(&both[0]),
                 brief(&both[1].by),
                 brief(&both[1].value),
@@ -272,8 +297,8 @@ impl Display for Finding {
 impl Display for InputProblem {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Unknown => write!(f, "is unknown or depends on it in turn"),
-            Self::Elsewhere => write!(f, "has not reached this revision"),
+            Self::Unknown => write!(f, "does not exist, or depends on it in a cycle"),
+            Self::Elsewhere => write!(f, "was declared in work that is not merged here"),
             Self::Stale => write!(f, "is stale"),
             Self::Changed { from, to } => write!(f, "was {} and is now {}", brief(from), brief(to)),
         }
@@ -284,28 +309,25 @@ impl Display for Doubt {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str("the fact may not apply here: ")?;
         match self {
-            Self::CitationsDeleted => write!(
-                f,
-                "it came with a citation, and every passage that cited it has been deleted"
-            ),
+            Self::CitationsDeleted => write!(f, "every passage that cited it has been deleted"),
             Self::Reverted => write!(
                 f,
-                "the commit that brought what it was declared on has been reverted"
+                "the commit that added its source's content has been reverted"
             ),
             Self::NeverSeen => write!(
                 f,
-                "no commit here has had the content that it was declared on, though a squash would hide that"
+                "it was declared on content that no commit here has had, unless a squash hid it"
             ),
             Self::UnknownCommit => write!(
                 f,
                 "it was declared on a commit that is not in this clone's history"
             ),
             Self::OlderBranch => {
-                write!(f, "this branch left the default one before it was declared")
+                write!(f, "this branch was started before it was declared")
             }
             Self::MayBeRetired { by } => write!(
                 f,
-                "{} retired it on a branch, and it cannot be told whether that work has arrived",
+                "{} retired it on a branch, which may or may not be merged here",
                 brief(by)
             ),
         }
@@ -326,6 +348,7 @@ pub fn diff(finding: &Finding) -> Option<String> {
         Problem::DocDisagrees {
             shown,
             verdict: Verdict::Lacks { wanted },
+            ..
         } => (shown, wanted),
         _ => return None,
     };
@@ -358,7 +381,7 @@ pub fn remarks(finding: &Finding) -> impl Iterator<Item = String> {
     });
     let cut = finding
         .history_cut
-        .then(|| "history is cut short in this clone, so this may be a false alarm".to_owned());
+        .then(|| "this shallow clone lacks some history, so this may be a false alarm".to_owned());
     [branch, finding.doubt.as_ref().map(Doubt::to_string), cut]
         .into_iter()
         .flatten()
@@ -369,6 +392,19 @@ pub const OR_EXCUSE_IT: &str = "; if it is right as it stands, mark it with a fa
 
 /// The ways to fix it, as one sentence.
 pub fn help(finding: &Finding) -> String {
+    joined_help(finding, ", or ", "; ")
+}
+
+/// The same for a terminal, with a line for each way where one line would be long.
+pub fn help_in_lines(finding: &Finding) -> String {
+    match help(finding) {
+        short if short.len() <= 120 => short,
+        _ => joined_help(finding, "\nor ", "\n"),
+    }
+}
+
+/// `or` stands between two ways, and `after_remark` follows what is not a way by itself.
+fn joined_help(finding: &Finding, or: &str, after_remark: &str) -> String {
     let first = match &finding.problem {
         Problem::Unbound(stale) => return super::unbound::help(finding, stale),
         Problem::SourceMissing {
@@ -378,9 +414,9 @@ pub fn help(finding: &Finding) -> String {
         Problem::MethodTrap { instead, .. } => instead
             .as_ref()
             .map(|instead| visible(instead).into_owned()),
-        Problem::MarkerMalformed { .. } => {
-            Some("correct it; a span is <!-- fact:NAME -->VALUE<!-- /fact -->".into())
-        }
+        Problem::MarkerMalformed { .. } => Some(
+            "correct it; a marked value looks like <!-- fact:NAME -->VALUE<!-- /fact -->".into(),
+        ),
         Problem::MarkerVanished(Fate::Stayed(Passage { fence: Some(_), .. })) => {
             Some("close that fence above the marker".into())
         }
@@ -391,23 +427,38 @@ pub fn help(finding: &Finding) -> String {
             "merge the work that declares {}",
             brief(&inputs[0].0)
         )),
+        Problem::InvariantBroken {
+            failure: Some(_), ..
+        } => Some("fix what it reads".into()),
         Problem::InvariantBroken { .. } => Some("make it true again".into()),
+        Problem::DocDisagrees {
+            verdict: Verdict::ListDiffers { .. },
+            ..
+        } => Some("edit the list".into()),
         Problem::Superseded(_) => Some("merge that work".into()),
         _ => None,
     };
-    let commands = finding
-        .commands()
-        .map(|command| match lead(&finding.problem, command) {
-            "" => command.to_string(),
-            lead => format!("{lead}: {command}"),
-        });
-    let commands = commands.collect::<Vec<_>>().join(", or ");
+    let commands = Vec::from_iter(finding.ways().iter().map(Way::to_string)).join(or);
     // What a source holds in place of the selected thing is no way out by itself.
     let is_a_way = !matches!(finding.problem, Problem::SourceMissing { .. });
     match first {
         None => commands,
         Some(first) if commands.is_empty() => first,
-        Some(first) => format!("{first}{} {commands}", if is_a_way { ", or" } else { ";" }),
+        Some(first) => format!(
+            "{first}{}{commands}",
+            if is_a_way { or } else { after_remark }
+        ),
+    }
+}
+
+impl Finding {
+    /// Its commands, each with when to choose it.
+    pub fn ways(&self) -> Vec<Way> {
+        let way = |command: &Command| Way {
+            advice: lead(&self.problem, command).into(),
+            command: Some(command.clone()),
+        };
+        self.commands().map(way).collect()
     }
 }
 
@@ -434,17 +485,44 @@ fn lead(problem: &Problem, command: &Command) -> &'static str {
             },
         ) => "if it still holds",
         (Problem::DocMayDisagree { .. }, Command::Cite { .. }) => "correct the page, then",
-        (Problem::DocMayDisagree { .. }, _) => "if it no longer tells the value",
+        (Problem::DocMayDisagree { .. }, _) => "if the page no longer gives the value",
         (_, Command::CiteConfirm { .. }) => "read it, then",
         (Problem::MarkerVanished(fate), Command::CiteRemove { .. })
             if fate.leaves_a_figure() || matches!(fate, Fate::MayBeEnded(_)) =>
         {
-            "to leave it unguarded"
+            "to stop checking it"
         }
-        (Problem::MarkerVanished(_), Command::Retire { .. }) => "if the fact is of no more use",
-        (Problem::MethodTrap { .. }, _) => "declare it",
+        (Problem::MarkerVanished(_), Command::Retire { .. }) => "if the fact is no longer needed",
+        (Problem::MethodTrap { .. }, _) => "declare it an estimate",
         (Problem::UnknownFact { .. }, Command::Add) => "declare it",
-        (Problem::InvariantBroken { .. }, _) => "if it should no longer hold",
+        (Problem::UnknownFact { .. }, Command::Sync) => "fetch it from the remote",
+        (Problem::InvariantBroken { .. }, Command::Retire { .. }) => {
+            "if it is not meant to hold any more, as when a feature has shipped, update the documents and"
+        }
+        (Problem::InvariantBroken { .. }, _) => "if the expression is out of date",
+        (
+            Problem::DocDisagrees {
+                verdict: Verdict::ListDiffers { .. },
+                ..
+            },
+            _,
+        ) => "if it is part of a sentence",
+        (Problem::SourceMissing { .. }, Command::Retire { .. }) => "if it is gone for good",
+        (
+            Problem::SourceMissing { .. },
+            Command::Edit {
+                change: Some(Setting::Selector(_)),
+                ..
+            },
+        ) => "if it was renamed or reworded",
+        (
+            Problem::SourceMissing {
+                seems_moved_to: None,
+                ..
+            },
+            _,
+        ) => "if it is in another file",
+        (Problem::InputStale(_), Command::Edit { change: None, .. }) => "give other inputs to",
         (Problem::MatchesNothing { .. }, Command::Refresh { .. }) => "if that is right",
         _ => "",
     }

@@ -25,20 +25,20 @@ impl fmt::Display for Notice {
                 names.dedup();
                 return write!(
                     f,
-                    "a fork can add or renew a guard and cannot weaken one, so some of its entries were not counted: {}",
+                    "a fork can add or renew a fact but cannot weaken a check, so some of its entries were not counted: {}",
                     crate::text::brief(&names.join(", "))
                 );
             }
             Self::HistoryCut => {
                 return write!(
                     f,
-                    "a verdict depends on history that this shallow clone lacks: {fetch}"
+                    "a result depends on history that this shallow clone lacks: {fetch}"
                 );
             }
             Self::LittleHistory => {
                 return write!(
                     f,
-                    "this clone lacks part of its history, and text that went stale there is not found: scan a full clone"
+                    "this clone lacks part of its history, so some stale text may be missed: scan a full clone"
                 );
             }
             Self::Skipped(skipped) => return skipped.fmt(f),

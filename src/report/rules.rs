@@ -21,8 +21,7 @@ pub fn explain(rule: Rule) -> Explanation {
                 PATH`, or end it with `git fact retire NAME -m WHY`.",
         },
         Rule::SourceMoved => Explanation {
-            checks: "The watched content matches no attestation. A read fact needs none if every \
-                citation shows what its source says.",
+            checks: "The source has changed since the value was verified. It is not reported for a value that a selector reads, if every document that cites it shows the new one.",
             incident: "A price changes in the config, six documents keep quoting the old one, and a budget \
                 is built on it.",
             fix: "`git fact refresh NAME` reads or measures the value again and fixes the \
@@ -37,22 +36,20 @@ pub fn explain(rule: Rule) -> Explanation {
                 changes how long that lasts, and does not revive a fact that has expired.",
         },
         Rule::MarkerVanished => Explanation {
-            checks: "A marker is gone from a document that had it. One that moved to another document \
-                has not vanished. For a citation without a marker, it warns that the text is gone or can no longer be found.",
+            checks: "A marker is gone from a document that had it, and has not moved to another. For a citation without a marker, it warns that the text is gone or can no longer be found.",
             incident: "A page is rewritten, the comment around the figure is lost, and the figure stays \
                 behind where no check will ever see it again.",
             fix: "Put the marker back with `git fact cite NAME DOC`, or end the citation with `git \
                 fact cite --remove NAME DOC`.",
         },
         Rule::MethodMissing => Explanation {
-            checks: "An asserted value has no method.",
+            checks: "A value was typed in by hand, with no `--method` to say how it is known.",
             incident: "A figure is doubted, and nobody can say how it was arrived at, so nobody can check \
                 it.",
             fix: "Say how it was obtained: `git fact edit NAME --method TEXT`.",
         },
         Rule::MethodTrap => Explanation {
-            checks: "The method or command is one that the policy knows to give an estimate that reads \
-                like a measurement. `add` refuses these, unless the fact is declared an \
+            checks: "According to the policy, the method or command gives an estimate that looks like an exact figure. `add` refuses these, unless the fact is declared an \
                 `--estimate`.",
             incident: "A query planner's guess at a table's size is copied into a report as the exact count \
                 of its rows.",
@@ -60,23 +57,21 @@ pub fn explain(rule: Rule) -> Explanation {
                 NAME --estimate`.",
         },
         Rule::DocDisagrees => Explanation {
-            checks: "A span lacks the fact's value as a whole token, or still holds a former value.",
+            checks: "A document shows another value than the fact that it cites, or a former value beside the right one.",
             incident: "A download link has its version bumped in the directory and not in the file name, \
                 and every new user gets a 404.",
-            fix: "`git fact refresh NAME` rewrites the span. Where it cannot tell which part is the \
-                value, it says so, and you edit the span.",
+            fix: "`git fact refresh NAME` rewrites the cited text. Where it cannot tell which part is the value, it says so, and you edit the text.",
         },
         Rule::DocUnreviewed => Explanation {
-            checks: "An open marker's stamp is not that of the fact's value: the prose was reviewed \
-                against another one.",
+            checks: "A passage with an open marker has not been reviewed since its fact's value changed.",
             incident: "A playbook says that a feature is still to be built, the feature ships, and someone \
                 who trusts the playbook builds it again.",
-            fix: "Read the prose against the new value, correct it, then stamp it with `git fact cite \
+            fix: "Read the prose against the new value, correct it, then confirm it with `git fact cite \
                 --confirm NAME DOC`.",
         },
         Rule::UnknownFact => Explanation {
             checks: "A marker is malformed or names no fact. One that names a retired fact is a warning.",
-            incident: "A name is mistyped in a marker, the figure looks guarded, and nothing ever checks \
+            incident: "A name is mistyped in a marker, the figure looks checked, and nothing ever checks \
                 it.",
             fix: "Correct the marker, fetch the fact with `git fact sync`, declare it with `git fact \
                 add`, or take the marker out. `-fact` in `.gitattributes` skips a file.",
@@ -94,13 +89,10 @@ pub fn explain(rule: Rule) -> Explanation {
                 finding anything.",
             incident: "A page says 80% beside 103 of 132. Neither figure ever went stale: they were never \
                 reconciled.",
-            fix: "Make it true again, or change the expression with `git fact edit NAME --expr \
-                EXPRESSION`. `git fact refresh NAME` accepts that a `matches` finds nothing.",
+            fix: "Make it true again, or change the expression with `git fact edit NAME --expr EXPRESSION`. If it is not meant to hold any more, update the documents and run `git fact retire NAME -m WHY`. `git fact refresh NAME` accepts that a `matches` finds nothing.",
         },
         Rule::Conflict => Explanation {
-            checks: "Two entries that did not see each other have both reached the revision, and give \
-                different values for the same content, or different sources. Concurrent edits of the \
-                policy conflict too.",
+            checks: "Two people recorded different values for the same content, or different sources, without seeing each other's entry, and the work of both is merged here. Concurrent edits of the policy conflict too.",
             incident: "Two people count the same thing on the same day and get different numbers, and \
                 whoever happens to push last becomes the truth.",
             fix: "Any later entry settles it: `git fact refresh NAME --value VALUE`, `git fact edit \
@@ -108,7 +100,7 @@ pub fn explain(rule: Rule) -> Explanation {
                 values.",
         },
         Rule::SourceRenamed => Explanation {
-            checks: "The source was renamed, and the watched content is intact.",
+            checks: "The source file was renamed, and the part that the fact watches has not changed.",
             incident: "A file moves, a checker calls every fact on it broken, and the team learns to ignore \
                 the checker.",
             fix: "`git fact refresh NAME` follows it.",
@@ -121,8 +113,7 @@ pub fn explain(rule: Rule) -> Explanation {
                 and so is the entry that it was edited from. `git fact policy edit` replaces a policy.",
         },
         Rule::Superseded => Explanation {
-            checks: "A later entry gives another value for the same content, and has not reached the \
-                revision. Or, with `--base`, a fact passes only with a fork's entry, which is an error.",
+            checks: "Someone recorded another value later, in work that is not merged here. Or, with `--base`, a fact passes only with a fork's entry, which is an error.",
             incident: "A recount sits on an unmerged branch for weeks, while the main branch goes on \
                 publishing the figure that it disproved.",
             fix: "Merge the branch that has the new value, take the value here with `git fact refresh \
@@ -141,7 +132,7 @@ pub fn explain(rule: Rule) -> Explanation {
                 subcommand, variable, key, input, dependency or definition that a document still names.",
             incident: "A script is renamed, and a coding agent's instructions go on telling it to run the old \
                 one.",
-            fix: "Name its successor, or take the passage out. A `fact-ignore` comment excuses a line that \
+            fix: "Name what replaced it, or take the passage out. A `fact-ignore` comment excuses a line that \
                 is right as it stands.",
         },
         Rule::ValueLeftBehind => Explanation {
@@ -160,13 +151,13 @@ pub fn explain(rule: Rule) -> Explanation {
         },
         Rule::ListLeftBehind => Explanation {
             checks: "With `--base`: the change adds or removes one of a set of options, inputs, variants or \
-                files, and a list or table that names nearly all of them does not follow.",
+                files, and a list or table that names nearly all of them is not updated.",
             incident: "An action gains an input that its table of inputs lacks, and nobody finds it.",
             fix: "Add the item to the list, or take it out.",
         },
         Rule::FigureContradicts => Explanation {
             checks: "With `--base`: new text gives a former value or another figure beside a fact's name, or \
-                puts one new figure that no fact holds into three documents or more.",
+                puts one new figure that has no fact into three documents or more.",
             incident: "A pitch gives a margin from memory, while the ledger has the one that follows from the \
                 prices.",
             fix: "Correct the figure and cite the fact, or declare a fact with `git fact add`.",

@@ -1,10 +1,12 @@
 //! The report for people.
 
+use std::collections::BTreeSet;
+
 use super::diagnostic::Diagnostic;
 use crate::error::Excerpt;
 use crate::repo::Repo;
 use crate::text::{Text, brief, counted, visible};
-use crate::verify::{Change, Finding, Looked, Place, Report, Severity};
+use crate::verify::{Change, Finding, Looked, Place, Problem, Report, Severity, Summary};
 
 /// Past this many findings nobody reads the source lines, and each costs a file read.
 const MOST_EXCERPTS: usize = 100;
@@ -24,7 +26,7 @@ pub fn body(repo: &Repo, report: &Report, color: bool) -> String {
         );
     }
     if !report.changes.is_empty() {
-        text += "In the ledger:\n";
+        text += "Changes to the ledger:\n";
         text.extend(
             report
                 .changes
@@ -71,13 +73,16 @@ fn diagnostic(finding: &Finding, excerpt: Option<Excerpt>) -> Diagnostic {
             path: path.into(),
             line,
         });
+    let names_its_places = matches!(finding.problem, Problem::InvariantBroken { .. });
     let remarks = [
         place
+            .filter(|_| !names_its_places)
             .filter(|place| excerpt.is_none() && !finding.cited_in.contains(place))
             .map(|place| format!("at {place}")),
         label.take_if(|_| excerpt.is_none()),
-        (finding.introduced == Some(false))
-            .then(|| "the base has this too, so it does not count against the change".to_owned()),
+        (finding.introduced == Some(false)).then(|| {
+            "this was there before the change, so it does not count against it".to_owned()
+        }),
         finding
             .policy_rule
             .as_deref()
@@ -99,7 +104,7 @@ fn diagnostic(finding: &Finding, excerpt: Option<Excerpt>) -> Diagnostic {
     Diagnostic {
         severity,
         message,
-        help: Some(super::finding::help(finding)),
+        help: Some(super::finding::help_in_lines(finding)),
         excerpt,
         label,
     }
@@ -187,6 +192,35 @@ pub fn change(change: &Change) -> String {
     text
 }
 
+/// How the facts stand, and what else `findings` are about. A wrong document leaves its fact fresh,
+/// so the facts alone would not account for the errors.
+pub fn state(counts: &Summary, findings: &[Finding]) -> String {
+    let mut text = match counts.facts {
+        0 => "no facts".to_owned(),
+        facts => format!(
+            "{}, {} fresh, {} stale",
+            counted(facts, "fact"),
+            counts.fresh,
+            counts.stale
+        ),
+    };
+    if counts.elsewhere > 0 {
+        text += &format!(", {} elsewhere (not checked)", counts.elsewhere);
+    }
+    let (in_documents, others): (Vec<_>, Vec<_>) = findings
+        .iter()
+        .partition(|it| it.rule().is_about_a_document());
+    let documents = BTreeSet::from_iter(in_documents.iter().map(|it| &it.path)).len();
+    if documents > 0 {
+        text += &format!("; {} to fix", counted(documents, "document"));
+    }
+    let is_the_ledgers = |it: &&Finding| it.severity == Severity::Error && !it.makes_stale();
+    match others.into_iter().filter(is_the_ledgers).count() {
+        0 => text,
+        count => format!("{text}; {} in the ledger", counted(count, "problem")),
+    }
+}
+
 /// The last line: the revision and the counts.
 pub fn summary(report: &Report) -> String {
     let commit = report
@@ -198,13 +232,7 @@ pub fn summary(report: &Report) -> String {
         Looked::Worktree => format!("work tree on {commit}"),
     };
     let counts = &report.summary;
-    let mut text = format!(
-        "{revision}: {}, {} fresh, {} stale",
-        counted(counts.facts, "fact"),
-        counts.fresh,
-        counts.stale
-    );
-    text.extend((counts.elsewhere > 0).then(|| format!(", {} elsewhere", counts.elsewhere)));
+    let mut text = format!("{revision}: {}", state(counts, &report.findings));
     text += &format!(
         "; {}, {}",
         counted(counts.errors, "error"),

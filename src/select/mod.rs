@@ -1,6 +1,6 @@
 //! Selectors: the part of a file that a fact rests on. Text in, values and spans out.
 //!
-//! Ledgers keep selectors and digests for ever, so `docs/selectors.md` defines both exactly and
+//! Ledgers keep selectors and digests for ever, so `docs/selectors.md` and `docs/format.md` define them and
 //! the tests pin them.
 
 mod env;

@@ -40,11 +40,10 @@ pub fn select(lines: &Lines, pattern: &str, first: bool) -> Result<Selection> {
     let regex = compiled(pattern)?;
     let mut found = spans(&regex, text);
     let Some(span) = found.next().transpose()? else {
-        return Err(
-            Error::new(format!("nothing in {file} matches {}", brief(pattern))).with_help(
-                "the first (group) is the value; ^ and $ match at lines; (?i) ignores case",
-            ),
-        );
+        return Err(Error::new(format!(
+            "nothing in {file} matches {}",
+            brief(pattern)
+        )));
     };
     let value = &text[span.clone()];
     let mut others =

@@ -70,7 +70,7 @@ pub fn for_verdict(repo: &Repo, sources: &[Peer], base: Option<&str>) -> Result<
         deepen(&repo, sources, &wanted, depth)?;
         let deeper = repo.reopen()?;
         if deeper.shallow_boundary() == repo.shallow_boundary() {
-            let notice = "a verdict depends on history that the remote lacks too";
+            let notice = "a result depends on history that the remote lacks too";
             return Ok(vec![notice.to_owned()]);
         }
         (repo, depth) = (deeper, depth.saturating_mul(2).min(1 << 30));

@@ -42,7 +42,7 @@ impl PlainPush {
         let gained = Ledger::beyond(repo, new.as_slice(), old.as_slice())?;
         let lost = ledger::new_ids(repo, old.as_slice(), new.as_slice())?.len();
         let warning = team.filter(|_| lost > 0).map(|peer| {
-            let message = format!("this push takes {} off {}", entries(lost), peer.label);
+            let message = format!("this push removes {} from {}", entries(lost), peer.label);
             Error::new(message).suggest("this clone has them; put them back", Command::Sync)
         });
         Ok(Self {
@@ -62,7 +62,7 @@ fn refusal(repo: &Repo, pushed: Oid, gained: &Ledger) -> Result<Option<Error>> {
     } else if !retired.is_empty() {
         let names = retired.join(", ");
         format!(
-            "what was retired before it was ever published: {}",
+            "facts that were retired before they were ever published: {}",
             brief(&names)
         )
     } else {

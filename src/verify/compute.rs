@@ -37,6 +37,8 @@ pub struct MatchesCall {
     pub glob: Str,
     pub regex: Str,
     pub hits: usize,
+    /// The first few files with a hit.
+    pub found_in: Vec<Str>,
 }
 
 impl MatchesCall {
@@ -208,11 +210,20 @@ impl Reader for SnapshotReader<'_> {
         let found = self.snapshot.repo.read_each(&blobs, |_, bytes| {
             select::captures(regex, &Text::decode(bytes).text)
         })?;
+        let with_hits = files
+            .iter()
+            .zip(&found)
+            .filter(|(_, hits)| !hits.is_empty());
+        let found_in = with_hits
+            .take(3)
+            .map(|((path, _), _)| path.clone())
+            .collect();
         let found = found.concat();
         let call = MatchesCall {
             glob: glob.into(),
             regex: regex.into(),
             hits: found.len(),
+            found_in,
         };
         if !self.matches.borrow().contains(&call) {
             self.matches.borrow_mut().push(call);

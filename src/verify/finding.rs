@@ -86,10 +86,11 @@ pub enum Problem {
         instead: Option<Str>,
         is_advisory: bool,
     },
-    /// `shown` is the span's text.
+    /// `shown` is the span's text. With `is_value_stale`, what it is held against may be wrong too.
     DocDisagrees {
         shown: Str,
         verdict: MarkerVerdict,
+        is_value_stale: bool,
     },
     /// A citation without a marker was lost while it showed this, which is no longer the value.
     DocMayDisagree {
@@ -112,11 +113,12 @@ pub enum Problem {
         why: Option<Str>,
     },
     InputStale(Vec<(Str, InputProblem)>),
-    /// `failure` is why it could not be evaluated.
+    /// `failure` is why it could not be evaluated, and `places` are where its operands were read.
     InvariantBroken {
         expression: Source,
         failure: Option<Error>,
         operands: Vec<String>,
+        places: Vec<(Str, Option<u32>)>,
     },
     MatchesNothing {
         glob: Str,

@@ -304,7 +304,7 @@ impl<'a> Sources<'a> {
     }
 
     /// Whether `now` differs from what `watch` saw in more than its value, which was `value`. A constant's
-    /// unit is watched with it, and `10 * time.Minute` must not mend a page that says `10s`.
+    /// unit is watched with it, and `10 * time.Minute` must not rewrite a page that says `10s`.
     pub fn has_other_unit(&self, watch: &Watch, value: &str, now: &Reading) -> Result<bool> {
         let (
             Source::File {

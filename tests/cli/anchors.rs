@@ -130,7 +130,9 @@ fn a_lost_citation_blocks_nobody_until_the_value_changes() {
         .says("cannot be found");
     release(&repo, "1.5.0");
     repo.fact("verify").exits(1).says("a.md:3");
-    repo.fact("refresh").exits(1).says("a.md said 1.4.0");
+    repo.fact("refresh")
+        .exits(1)
+        .says("a.md may still say 1.4.0");
     assert_eq!(repo.read("a.md"), page);
     repo.finds(&["FACT-004 version", "FACT-007 version"]);
     repo.fact("cite version a.md --replace 1.4.0 --all --no-marker")
@@ -287,7 +289,9 @@ fn a_page_that_stops_matching_its_template_is_reported() {
     repo.fact("verify").ok().says("0 errors, 2 warnings");
     repo.fact("cite version docs/c.md --no-marker").ok();
     release(&repo, "1.5.0");
-    repo.fact("refresh").exits(1).says("docs/b.md said 1.4.0");
+    repo.fact("refresh")
+        .exits(1)
+        .says("docs/b.md may still say 1.4.0");
     repo.fact("cite --remove version docs/b.md").ok();
     repo.commit(&[]);
     repo.finds(&[]);

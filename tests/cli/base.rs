@@ -148,9 +148,9 @@ fn a_broken_invariant_is_introduced_when_its_operands_change() {
     repo.fact(r#"add free --expr 'key("config.json", "other") == "z"' --force"#);
     repo.branch("topic");
     repo.commit(&[("unrelated", "a")]);
-    assert_eq!(against_main(&repo), ["FACT-011 - old"]);
+    assert_eq!(against_main(&repo), ["FACT-011 config.json old"]);
     repo.commit(&[("config.json", &config("0.04", "b"))]);
-    assert_eq!(against_main(&repo), ["FACT-011 - new"]);
+    assert_eq!(against_main(&repo), ["FACT-011 config.json new"]);
 }
 
 #[test]

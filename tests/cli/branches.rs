@@ -72,7 +72,7 @@ fn an_unmerged_fact_is_elsewhere() {
         declare_max(&repo, flags);
         repo.commit(&[("unrelated", "x")]);
         assert_eq!(repo.statuses(), ["max elsewhere", "rate fresh"]);
-        repo.fact("get max").exits(1).says("has not reached");
+        repo.fact("get max").exits(1).says("is not merged");
         repo.fact("refresh").ok().says("nothing to refresh");
         repo.squash("feature");
         assert_eq!(repo.statuses(), ["max fresh", "rate fresh"]);
@@ -222,7 +222,7 @@ fn a_revert_finds_its_old_attestation() {
     repo.commit(&[("config.json", &config("0.04", "a"))]);
     repo.finds(&["FACT-007 rate"]);
     repo.commit(&[("README.md", &span("rate", "0.01/0.04"))]);
-    repo.fact("verify").says("still holds 0.01");
+    repo.fact("verify").says("still says 0.01");
     repo.fact("refresh").ok();
     repo.commit(&[]);
     repo.finds(&[]);
@@ -273,7 +273,7 @@ fn a_merged_recount_outlives_later_writes_of_the_old_value() {
         let ran = repo.fact("verify").ok();
         // The later check of the old value contradicts the recount, and one of them is wrong.
         assert_eq!(
-            ran.text().contains("recorded 1200 after that"),
+            ran.text().contains("recorded 1200 later"),
             later.contains("confirm")
         );
     }

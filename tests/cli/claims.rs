@@ -83,7 +83,7 @@ fn a_rough_count_is_reported_only_once_it_is_far_off() {
     let repo = Repo::with(&[("n.json", "[52]"), ("a.md", "There are about 50 files.\n")]);
     repo.refuses(
         "add n -s n.json -k [0] --used-in a.md --within 20",
-        "not a tolerance",
+        "not a percentage",
     );
     repo.fact("add n -s n.json -k [0] --used-in a.md --within 20%")
         .ok();

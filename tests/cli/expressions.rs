@@ -200,7 +200,8 @@ fn the_searches_of_an_expression_are_listed_at_any_commit() {
         let snapshot = opened.snapshot(commit).unwrap();
         let computed = git_fact::verify::compute(&snapshot, &expression, &|_| unreachable!());
         let (glob, regex) = ("*.sql".into(), "table".into());
-        let call = git_fact::verify::MatchesCall { glob, regex, hits };
-        assert_eq!(computed.unwrap().matches, [call]);
+        let calls = computed.unwrap().matches.into_iter();
+        let calls = Vec::from_iter(calls.map(|it| (it.glob, it.regex, it.hits)));
+        assert_eq!(calls, [(glob, regex, hits)]);
     }
 }

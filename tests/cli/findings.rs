@@ -1,4 +1,4 @@
-//! What each finding says beyond its rule: its place, its values, its mend, and when it is new.
+//! What each finding says beyond its rule: its place, its values, its fix, and when it is new.
 
 use serde_json::Value;
 

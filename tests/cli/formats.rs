@@ -184,7 +184,7 @@ fn a_flood_of_findings_fits_one_comment_and_hides_no_retirement() {
         .says("495 more findings")
         .says("FACT-009 unknown-fact in `z.md:1`")
         .says("There is no room for")
-        .says("500 findings that the base has too")
+        .says("500 findings from before this change")
         .says("| **spare** | retired: `1`<br>“unused” |");
 }
 

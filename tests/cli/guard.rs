@@ -295,7 +295,7 @@ fn init_adds_a_working_guard_and_takes_it_out_again() {
     let theirs = "\u{feff}{\r\n\t\"permissions\": {\"deny\": [\"Bash(curl *)\"]}\r\n}";
     for files in [&[(SETTINGS, theirs)][..], &[]] {
         let repo = governed(Repo::with(files), STARTER);
-        repo.fact("init --agent").ok().says("added the guard");
+        repo.fact("init --agent").ok().says("added hooks");
         let text = repo.read(SETTINGS);
         repo.at(".claude")
             .fact("init --agent")

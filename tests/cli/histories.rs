@@ -2,7 +2,7 @@
 //! rules: the verdict that you would get if each fact lived in a tracked file.
 //!
 //! So every write also saves the fact under `shadow/`, git merges those files with the rest, and an
-//! oracle that reads nothing else says which facts should ring. Days pass between steps, and some of the
+//! oracle that reads nothing else says which facts should be reported. Days pass between steps, and some of the
 //! team edit files by hand and never run the tool. `HISTORIES=500` runs more seeds.
 
 use std::collections::BTreeSet;
@@ -117,14 +117,17 @@ impl Team {
     }
 
     fn should_ring(&self) -> BTreeSet<String> {
-        let rings = |fact: &String| {
+        let is_reported = |fact: &String| {
             let agrees = |doc: &String| {
                 let shown = self.file(doc).zip(self.value(fact));
                 shown.is_some_and(|(text, value)| text.contains(&span(fact, &value)))
             };
             self.is_stale(fact) || !self.docs(fact).iter().all(agrees)
         };
-        self.shadows(".source").into_iter().filter(rings).collect()
+        self.shadows(".source")
+            .into_iter()
+            .filter(is_reported)
+            .collect()
     }
 
     fn check(&self) {
@@ -134,9 +137,9 @@ impl Team {
             .findings("")
             .into_iter()
             .filter(|finding| !finding.starts_with("FACT-015"));
-        let ringing: BTreeSet<String> = findings.map(|finding| finding[9..].to_owned()).collect();
+        let reported: BTreeSet<String> = findings.map(|finding| finding[9..].to_owned()).collect();
         assert_eq!(
-            ringing,
+            reported,
             self.should_ring(),
             "after\n{}\n{}",
             self.diary.join("\n"),

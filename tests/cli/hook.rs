@@ -16,7 +16,7 @@ fn branch_off_stale(work: &Repo) {
     work.switch("main");
 }
 
-/// The stale branch is stopped though it is not checked out, and once mended goes with its entry.
+/// The stale branch is stopped though it is not checked out, and once fixed goes with its entry.
 fn blocks_stale_and_passes_good(origin: &Repo, work: &Repo) {
     branch_off_stale(work);
     work.push("origin cheaper").exits(1).says("FACT-002");

@@ -52,9 +52,9 @@ fn a_prefix_that_cannot_be_written_gives_way_to_the_home() {
 fn pages_that_man_will_not_find_are_no_success() {
     let home = installed_in("bin").with_env("MANPATH", "/nowhere");
     let ran = home.sh("git fact man --install").exits(1);
-    let (_, mend) = ran.stderr.split_once("profile: ").unwrap();
+    let (_, fix) = ran.stderr.split_once("profile: ").unwrap();
     if has_program("mandb") {
-        home.sh(&format!("{mend}git fact --help")).ok();
+        home.sh(&format!("{fix}git fact --help")).ok();
     }
 }
 

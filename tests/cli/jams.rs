@@ -244,7 +244,7 @@ fn the_hook_keeps_what_a_forced_push_takes_off_the_remote() {
         let bot = origin.synced("bot", &[]);
         bot.claim("never-pulled");
         bot.fact("sync").ok();
-        work.push(flags).ok().says("off origin");
+        work.push(flags).ok().says("from origin");
         work.fact("sync").ok();
         assert_eq!(origin.noted(), ["never-pulled", "rate"]);
     }

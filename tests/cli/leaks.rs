@@ -84,7 +84,7 @@ fn a_value_under_a_secrets_name_is_refused_however_it_is_picked() {
         r#"k --expr 'key("c.json", "db.password")'"#,
         "db_password tr0ub4dor --source external:vault --method asked",
     ] {
-        repo.refuses(&format!("add {how}"), "taken for a secret")
+        repo.refuses(&format!("add {how}"), "suggests a secret")
             .never_says("tr0ub4dor");
     }
     repo.write(
@@ -98,7 +98,7 @@ fn a_value_under_a_secrets_name_is_refused_however_it_is_picked() {
         .ok();
     repo.fact("add blank --source c.json --key api_key").ok();
     repo.commit(&[("c.json", r#"{"api_key": "tr0ub4dor"}"#)]);
-    repo.refuses("refresh blank", "taken for a secret");
+    repo.refuses("refresh blank", "suggests a secret");
 }
 
 #[test]
@@ -245,7 +245,7 @@ fn one_entry_is_redacted_and_those_around_it_still_follow_each_other() {
     repo.fact("verify --strict").ok();
     assert_eq!(repo.value("users"), "3");
     let record = repo.fact("log --json").json()[0]["entry"].clone();
-    repo.refuses(&format!("redact {record} -m undo"), "would come back");
+    repo.refuses(&format!("redact {record} -m undo"), "would bring back");
 }
 
 #[test]
@@ -277,7 +277,7 @@ fn a_job_runs_only_the_commands_that_it_names_and_approves_none_for_later() {
 fn a_secret_is_refused_when_it_is_typed_as_a_claim_about_its_key() {
     let repo = Repo::with(&[("c.json", r#"{"password": "hunter22x"}"#)]);
     let flags = "--source c.json --key password --method read";
-    repo.refuses(&format!("add k hunter22x {flags}"), "taken for a secret");
+    repo.refuses(&format!("add k hunter22x {flags}"), "suggests a secret");
     repo.fact(&format!("add k rotated {flags}")).ok();
 }
 

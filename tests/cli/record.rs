@@ -34,7 +34,7 @@ fn bad_input_is_refused_with_its_cause_and_writes_nothing() {
         ("add b 1 --source '*.nope'", "no tracked file"),
         ("add b 1 --source '[a'", "not a valid glob"),
         ("add b '' --source external:x", "value is empty"),
-        ("add b 1 --source external:x --ttl none", "only guard"),
+        ("add b 1 --source external:x --ttl none", "needs a TTL"),
         ("add 'b c' 1 --source external:x", "cannot be a fact's name"),
         (
             "add RATE 1 --source external:x",

@@ -112,7 +112,8 @@ fn history_tells_an_old_value_from_another_one() {
         .fact("scan")
         .ok()
         .says("README.md:1 still says 1.76")
-        .says("git fact sync");
+        .says("before you add a fact, run `git fact init`")
+        .never_says("ledger");
     let shallow = repo.world.clone_of(&repo, "shallow", &["--depth=1"]);
     assert!(quotes(&shallow, "proposals").is_empty());
     paste(&repo);

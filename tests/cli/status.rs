@@ -11,7 +11,7 @@ fn status_says_what_needs_attention_and_exits_0() {
     work.write("config.json", config("0.01", "a"));
     work.fact("status")
         .ok()
-        .says("2 facts: 1 fresh, 1 stale")
+        .says("2 facts, 1 fresh, 1 stale")
         .says("FACT-002 config.json:2: rate was 0.04 and is now 0.01; quoted in README.md:1\n    fix: git fact refresh rate")
         .says(&format!("users = 1200, good through {}", work.world.day(10)))
         .says("verified by Test")

@@ -95,7 +95,8 @@ fn the_help_of_a_finding_is_what_fixes_it() {
     repo.fact("refresh").exits(1).says(cite);
     repo.fact(cite).ok();
     repo.commit(&[("config.json", r#"{"price": 0.05}"#)]);
-    repo.fact("verify").says("; git fact edit rate --key KEY");
+    repo.fact("verify")
+        .says("reworded: git fact edit rate --key KEY");
     repo.fact("edit rate --key price").ok();
     repo.commit(&[]);
     repo.finds(&[]);

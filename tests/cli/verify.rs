@@ -322,7 +322,7 @@ fn a_span_may_hold_no_former_value() {
         "README.md",
         &format!("See {}.\n", span("rate", "plans/0.04/rate_0.01.pdf")),
     )]);
-    repo.fact("verify").exits(1).says("still holds 0.04");
+    repo.fact("verify").exits(1).says("still says 0.04");
     repo.fact("refresh").ok();
     assert_eq!(
         repo.read("README.md"),
@@ -395,7 +395,7 @@ fn a_ledger_that_was_never_fetched_is_not_clean() {
         .init("alone", &[])
         .fact("verify")
         .ok()
-        .says("0 facts");
+        .says("no facts");
     let clone = origin.world.clone_of(&origin, "clone", &[]);
     for command in ["verify", "list", "get rate"] {
         clone.fact(command).exits(2).says("git fact sync");

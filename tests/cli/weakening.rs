@@ -128,7 +128,7 @@ fn the_same_edit_by_someone_else_lacks_the_rest_of_the_branch() {
         repo.commit(&[("README.md", "It costs 0.04 a minute.\n")]);
         repo.fact("verify")
             .ok()
-            .says("whose other work is not here");
+            .says("does not seem to be merged here");
         repo.switch("main");
         repo.squash("x");
         repo.finds(&[]);

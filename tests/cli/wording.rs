@@ -1,4 +1,5 @@
-//! The words of every finding and the spelling of every command, as `insta` snapshots.
+//! The words of every finding and the spelling of every command, as `insta` snapshots, and messages
+//! that must not mislead.
 //! `INSTA_UPDATE=always cargo test wording` accepts a change.
 
 use git_fact::command::{CiteFlag, Command, RefreshFlag, Setting};
@@ -11,7 +12,7 @@ use git_fact::{Error, Str};
 use jiff::civil::date;
 
 use crate::released::{AT, format_1};
-use crate::support::span;
+use crate::support::{Repo, config, span};
 
 fn statement(value: &str, source: Source) -> Statement {
     Statement {
@@ -41,11 +42,13 @@ fn problems() {
     let disagrees = |verdict| Problem::DocDisagrees {
         shown: "4".into(),
         verdict,
+        is_value_stale: false,
     };
     let broken = |failure| Problem::InvariantBroken {
         expression: Source::Expression("{a} < 2".into()),
         failure,
         operands: vec!["{a} is 3".into()],
+        places: vec![("a.json".into(), Some(2)), ("b.txt".into(), None)],
     };
     let problems = [
         Problem::SourceMissing {
@@ -244,4 +247,140 @@ fn commands_keep_users_text_as_one_word() {
 #[test]
 fn a_whole_report() {
     insta::assert_snapshot!(format_1().fact(&format!("verify {AT}")).exits(1).text());
+}
+
+#[test]
+fn a_page_is_held_against_what_the_source_says_now() {
+    let repo = Repo::priced();
+    repo.commit(&[
+        ("config.json", &config("0.07", "a")),
+        (
+            "README.md",
+            &format!("It costs {} a minute.\n", span("rate", "0.09")),
+        ),
+    ]);
+    repo.fact("verify")
+        .says("README.md says 0.09, but rate is 0.07");
+}
+
+#[test]
+fn a_stale_value_is_not_given_as_the_present_one() {
+    let page = |port| format!("The port is {}.\n", span("port", port));
+    for (how, after) in [
+        ("--run 'cut -c8- port.py'", "PORT = 7070\n"),
+        ("8080 --method read", "PORT = 7070\n"),
+        ("--symbol PORT", "PORT = pick(7070)\n"),
+        ("--symbol PORT", "ADDRESS = 7070\n"),
+    ] {
+        let repo = Repo::with(&[("port.py", "PORT = 8080\n"), ("README.md", &page("8080"))]);
+        repo.fact(&format!("add port {how} --source port.py")).ok();
+        repo.commit(&[("port.py", after), ("README.md", &page("9090"))]);
+        repo.fact("verify")
+            .says("says 9090, but port was last recorded as 8080, which may be out of date too")
+            .never_says("port is 8080");
+    }
+}
+
+#[test]
+fn the_summary_accounts_for_errors_that_leave_every_fact_fresh() {
+    let repo = Repo::priced();
+    let wrong = format!("It is {0}, or {0}.\n", span("rate", "0.09"));
+    repo.commit(&[("a.md", &wrong), ("b.md", &wrong)]);
+    let state = "1 fact, 1 fresh, 0 stale; 2 documents to fix";
+    repo.fact("verify").says(&format!("{state}; 4 errors"));
+    repo.fact("status").says(state);
+    repo.git(&["notes", "--ref=facts", "add", "-m", "junk", "HEAD"]);
+    repo.fact("verify")
+        .says(&format!("{state}; 1 problem in the ledger; 5 errors"));
+}
+
+#[test]
+fn verify_with_no_facts_says_that_it_read_no_text() {
+    let repo = Repo::with(&[("README.md", "Hello.\n")]);
+    repo.fact("verify")
+        .ok()
+        .says("no facts")
+        .says("git fact scan");
+    repo.fact("verify --base HEAD")
+        .ok()
+        .never_says("git fact scan");
+}
+
+#[test]
+fn a_source_with_no_single_value_shows_what_was_found() {
+    let repo = Repo::with(&[
+        (
+            "a.py",
+            "import os\nWAIT = int(os.getenv('W', 30))\nMODES = ['a', 'b']\n",
+        ),
+        ("a.toml", "[server]\nport = 1\n"),
+    ]);
+    let sources = [
+        "a.py --symbol WAIT",
+        "a.py --symbol MODES",
+        "a.toml --key server",
+        "a.toml",
+        "'*.py'",
+        "external:invoice",
+    ];
+    let refusal = |source| {
+        repo.refuses(&format!("add n --source {source}"), "no single value")
+            .text()
+    };
+    insta::assert_snapshot!(sources.map(refusal).concat());
+}
+
+#[test]
+fn a_false_invariant_says_where_its_operands_are() {
+    let repo = Repo::priced();
+    repo.commit(&[("src/a.py", "pass\n"), ("LIMIT", "\nmax 1\n")]);
+    repo.fact(r#"add untraced --expr 'count(matches("src/**", "tracing")) == 0'"#)
+        .ok();
+    repo.fact(r#"add cheap --expr '{rate} < pattern("LIMIT", "max (.+)")'"#)
+        .ok();
+    repo.commit(&[
+        ("src/b.py", "import os\nimport tracing\n"),
+        ("LIMIT", "\nmax 0.01\n"),
+    ]);
+    repo.fact("verify --format short")
+        .says("src/b.py:2:1: error:")
+        .says("; see src/b.py:2")
+        .says("; see LIMIT:2, config.json:2");
+    repo.fact("verify untraced").says(
+        "as when a feature has shipped, update the documents and: git fact retire untraced -m WHY",
+    );
+}
+
+#[test]
+fn selectors_are_explained_only_to_whoever_types_one() {
+    let repo = Repo::with(&[("a.py", "MAX = 30\n")]);
+    repo.refuses(
+        "add n --source a.py --pattern 'MIN = (.+)'",
+        "the first (group)",
+    );
+    repo.refuses("add n --source a.py --symbol unheard_of", "Type.member");
+    repo.fact("add by-pattern --source a.py --pattern 'MAX = (.+)'")
+        .ok();
+    repo.fact("add by-symbol --source a.py --symbol MAX").ok();
+    repo.commit(&[("a.py", "pass\n")]);
+    for command in ["verify", "refresh", "refresh by-pattern"] {
+        repo.fact(command)
+            .says("if it is in another file: git fact edit by-pattern --source PATH")
+            .never_says("(group)")
+            .never_says("Type.member");
+    }
+}
+
+#[test]
+fn refresh_does_not_send_you_to_refresh() {
+    let page = |wait| format!("It waits {} seconds.\n", span("wait", wait));
+    let repo = Repo::with(&[("a.py", "WAIT = 30\n"), ("README.md", &page("30"))]);
+    repo.fact("add wait --source a.py --symbol WAIT").ok();
+    repo.fact("add twice --expr '{wait} * 2'").ok();
+    repo.commit(&[("a.py", "WAIT = pick(40)\n"), ("README.md", &page("45"))]);
+    repo.fact("refresh")
+        .exits(1)
+        .says("git fact edit wait --pattern REGEX")
+        .says("twice depends on wait")
+        .never_says("git fact refresh");
 }

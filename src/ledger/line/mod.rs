@@ -99,7 +99,7 @@ pub fn parse(line: &[u8]) -> Result<Entry, Fault> {
     let is_checked = |it: &&Attestation| version_of(&entry) > 1 || it.action != Action::Import;
     let checked = entry.attestation().filter(is_checked);
     if checked.is_some_and(Attestation::contradicts_its_digest) {
-        return Err(damaged("its value is not the one that its digest is of"));
+        return Err(damaged("its value does not match its digest"));
     }
     Ok(entry)
 }

@@ -295,7 +295,7 @@ impl<'w> Server<'w> {
                     return self.client.refuse(
                         request,
                         ErrorCode::InvalidParams,
-                        "the argument is no binding",
+                        "the argument is not one that a code action gave",
                     );
                 };
                 self.schedule_check(Duration::ZERO);

@@ -49,7 +49,7 @@ impl Parser<'_> {
             since: self.require(
                 since,
                 "since DATE",
-                "work older than a rule cannot break it",
+                "work from before that date is not counted",
             )?,
             min,
             caveat,

@@ -130,14 +130,14 @@ impl<'a> Parser<'a> {
             self.explained(name.as_ref(), because.as_ref())?;
         }
         if matches!(action, Action::Block | Action::Trap) {
-            let why = "every block names its replacement";
+            let why = "a block must say what to do instead";
             self.require(instead.as_ref(), "instead \"…\"", why)?;
         }
         if action == Action::Trap && kinds.len() == 1 {
             return Err(self.faulty("a trap judges calls and methods: write `trap any`"));
         }
         if action == Action::Ask && kinds != [Kind::Call] {
-            return Err(self.faulty("only a call has someone to ask: write `ask call`"));
+            return Err(self.faulty("`ask` applies only to an agent's calls: write `ask call`"));
         }
         let tags = tags.iter().map(|tag| self.define_tag(&tag.text, kinds));
         let tags = tags.collect();
@@ -301,9 +301,9 @@ impl<'a> Parser<'a> {
     }
 
     fn explained<N, B>(&self, name: Option<N>, because: Option<B>) -> Result<(N, B)> {
-        let why = "every rule names the incident that earned it";
+        let why = "a rule must give its reason";
         Ok((
-            self.require(name, "name ID", "every verdict names its rule")?,
+            self.require(name, "name ID", "messages refer to a rule by its name")?,
             self.require(because, "because \"…\"", why)?,
         ))
     }

@@ -58,7 +58,7 @@ pub fn render(report: &Report, strict: bool, files: Option<&str>) -> String {
         page.changes(),
         page.aside(
             &inherited,
-            "that the base has too, not counted against this change",
+            "from before this change, not counted against it",
         ),
         page.aside(&waived, "waived by the policy"),
         format!("<sub>{}</sub>", text::summary(report)),

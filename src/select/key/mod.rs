@@ -60,7 +60,7 @@ pub fn pick(tree: &KeyTree, key: &str) -> Result<Picked> {
             )
         };
         let (value, _) = tree.value(id).ok_or_else(|| {
-            refusal("has an item that is no value")
+            refusal("has an item that is not a single value")
                 .with_help("name a key of each item, as in [].name")
         })?;
         room = room
@@ -85,7 +85,7 @@ fn chosen(tree: &KeyTree, key: &str) -> Result<String> {
             .filter(|it| it.0.len() <= 1024);
         let (name, _) = name.ok_or_else(|| {
             Error::new(format!(
-                "{} in {} is no name to choose a key by",
+                "{} in {} cannot be used as the name of a key",
                 brief(other),
                 tree.file
             ))

@@ -218,7 +218,7 @@ impl<'a> Symbols<'a> {
             .or(members.filter(|it| !it.is_empty()))
             .ok_or_else(|| {
                 let message = format!(
-                    "{} in {} is no list of literals, and has no members",
+                    "{} in {} is not a list of literals, and has no members",
                     brief(name),
                     self.file
                 );
@@ -246,7 +246,7 @@ impl<'a> Symbols<'a> {
         };
         let (file, line) = (self.file, line_of(self.file.text, other.start));
         let message = format!(
-            "{} in {file} is reassigned at line {line}, so it has no one value",
+            "{} in {file} is reassigned at line {line}, so it has no single value",
             brief(name)
         );
         Err(file
@@ -326,6 +326,7 @@ impl<'a> Symbols<'a> {
             .by_name
             .get(last)
             .or_else(|| self.by_name.get(nearest(last, names)?));
+        let error = Error::new(format!("{} defines no symbol {}", self.file, brief(asked)));
         let help = match (self.first_error, near) {
             (Some(at), _) => {
                 format!(
@@ -339,9 +340,9 @@ impl<'a> Symbols<'a> {
                     Selector::Symbol(self.full_name(near[0]).into())
                 )
             }
-            _ => "name a constant, function or type, or a member as Type.member".into(),
+            _ => return error,
         };
-        Error::new(format!("{} defines no symbol {}", self.file, brief(asked))).with_help(help)
+        error.with_help(help)
     }
 
     /// A definition's name, then those of the scopes around it.

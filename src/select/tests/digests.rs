@@ -1,4 +1,4 @@
-//! Ledgers hold these digests for ever. A failure here means that every user's facts would ring.
+//! Ledgers hold these digests for ever. A failure here means that every user's facts would be reported.
 
 use super::*;
 

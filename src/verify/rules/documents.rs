@@ -61,7 +61,8 @@ pub fn marker_vanished(view: &View, checked: &Checked, loss: &Loss) -> Finding {
     }
 }
 
-pub fn disagrees(case: &Case, cited: Citation) -> Option<Finding> {
+/// `is_stale` says that the recorded value cannot be relied on.
+pub fn disagrees(case: &Case, cited: Citation, is_stale: bool) -> Option<Finding> {
     let (checked, name) = (case.checked, case.checked.name());
     if case
         .computed
@@ -133,6 +134,7 @@ pub fn disagrees(case: &Case, cited: Citation) -> Option<Finding> {
                 Problem::DocDisagrees {
                     shown: text.clone(),
                     verdict,
+                    is_value_stale: is_stale && checked.current().is_none(),
                 },
                 Some(name),
                 [Command::refresh(name)].into_iter().chain(record),

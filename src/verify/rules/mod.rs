@@ -91,6 +91,16 @@ impl Rule {
         TABLE[self as usize].3
     }
 
+    /// Whether its findings are about what a document says, and not about a fact or the ledger.
+    pub fn is_about_a_document(self) -> bool {
+        use Rule::{DocDisagrees, DocUnreviewed, MarkerVanished, TargetGone, UnknownFact};
+        self >= TargetGone
+            || matches!(
+                self,
+                MarkerVanished | DocDisagrees | DocUnreviewed | UnknownFact
+            )
+    }
+
     /// By code, number or name, in any letter case.
     pub fn find(word: &str) -> Option<Self> {
         let number = word
@@ -119,8 +129,11 @@ pub(super) fn check(case: &Case) -> Vec<Finding> {
         ledger::superseded,
     ];
     let mut findings: Vec<_> = of_the_fact.iter().filter_map(|check| check(case)).collect();
+    // An invariant that is false has the value `false`, and that is certain.
+    let is_stale =
+        (findings.iter()).any(|it| it.makes_stale() && it.rule() != Rule::InvariantBroken);
     for cited in &case.checked.cited {
-        findings.extend(documents::disagrees(case, *cited));
+        findings.extend(documents::disagrees(case, *cited, is_stale));
         findings.extend(documents::cites_retired(case, *cited));
     }
     findings
