@@ -1,7 +1,8 @@
 //! What is stale today: the detectors' questions, asked of ever older commits.
 //!
 //! Each base is compared with the present, not with its child. So a finding is about today's text,
-//! whatever was edited since it broke, and a few dozen bases stand for the whole history.
+//! whatever was edited since it broke, and where a project is too large for every commit to be a
+//! base, some stand for the rest.
 
 use std::collections::BTreeMap;
 use std::sync::Mutex;
@@ -36,7 +37,7 @@ pub struct Audit {
 pub fn audit(now: &Snapshot, facts: &[Known], cited: &Cited, options: &Options) -> Result<Audit> {
     let (repo, present) = (now.repo, Present::new(now));
     let history = first_parents(now, DEPTH)?;
-    let count = (FILE_BUDGET / present.files()?.len().max(1)).clamp(8, 60);
+    let count = (FILE_BUDGET / present.files()?.len().max(1)).clamp(8, 1000);
     let mut bases: Vec<_> = ages(history.len(), count)
         .into_iter()
         .map(|age| history[age].clone())

@@ -137,6 +137,18 @@ impl Edit {
             .filter(|(_, line)| line.len() < LONGEST_LINE)
     }
 
+    /// What `read` finds on the removed lines, and on the added ones.
+    pub fn on_changed_lines<T>(&self, read: impl Fn(&Lines, usize) -> Vec<T>) -> [Vec<T>; 2] {
+        [
+            self.removed()
+                .flat_map(|(at, _)| read(&self.old, at))
+                .collect(),
+            self.added()
+                .flat_map(|(at, _)| read(&self.new, at))
+                .collect(),
+        ]
+    }
+
     /// The new lines that stand in place of the hunk with the old line `index`.
     pub fn replacing(&self, index: usize) -> Range<usize> {
         let hunk = self

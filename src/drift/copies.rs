@@ -6,7 +6,7 @@ use foldhash::{HashMap, HashSet};
 
 use super::change::{Change, Edit};
 use super::page::{self, Page};
-use super::scope::Purpose;
+use super::scope::{self, Purpose};
 use super::stale::{Cause, Kind, Stale};
 use super::tokens::{self, Token};
 use crate::Result;
@@ -101,9 +101,14 @@ fn samples(change: &Change, edit: &Edit, found: &mut Vec<Stale>) -> Result<()> {
                     .collect();
                 let distinct: HashSet<_> = lines.iter().map(|it| &it.1).collect();
                 let span = page::span_in(&page.text, line);
-                let is_copy = shared.len() >= 3 && shared.len() * 6 >= distinct.len() * 5;
-                if is_copy
-                    && is_rewritten(edit, index)
+                // A sample that differs from an example was adapted, and need not follow it, unless
+                // the page gives that file as its source.
+                let is_source = edit.purpose == Purpose::Source
+                    || page.text.contains(scope::file_name(&edit.path));
+                let others = if is_source { distinct.len() / 6 } else { 0 };
+                if shared.len() >= 3
+                    && distinct.len() - shared.len() <= others
+                    && is_rewritten(change, edit, index)?
                     && !has_moved(change, edit, code)
                     && change.is_left_behind(page, &span)?
                 {
@@ -117,27 +122,46 @@ fn samples(change: &Change, edit: &Edit, found: &mut Vec<Stale>) -> Result<()> {
     Ok(())
 }
 
-/// Whether the line gave way to one that lacks a word or a value of it. A sample stays right when
-/// its source only gains something, changes its punctuation, or drops what the sample shows.
-fn is_rewritten(edit: &Edit, index: usize) -> bool {
-    successor(edit, index).is_some_and(|at| {
-        // The line may have been wrapped.
-        let new: Vec<_> = edit
-            .new
-            .span(at..at + 3)
-            .lines()
-            .flat_map(|line| tokens::of(line, edit.kind()))
-            .collect();
-        tokens::of(edit.old.get(index), edit.kind())
-            .iter()
-            .any(|token| match token {
-                Token::Sign(_) => false,
-                Token::Number(old) => !new
-                    .iter()
-                    .any(|it| it.text().replace('_', "") == old.replace('_', "")),
-                _ => !new.contains(token),
-            })
-    })
+/// Whether the line gave way to one with another value, or without a name that nothing has any more.
+/// A sample stays right when its source gains something, drops what the sample shows, renames a
+/// local, or does the same thing in another way.
+fn is_rewritten(change: &Change, edit: &Edit, index: usize) -> Result<bool> {
+    let Some(at) = successor(edit, index) else {
+        return Ok(false);
+    };
+    // The line may have been wrapped.
+    let new = edit.new.span(at..at + 3);
+    let (old, kind) = (tokens::of(edit.old.get(index), edit.kind()), edit.kind());
+    let new_tokens: Vec<_> = new
+        .lines()
+        .flat_map(|line| tokens::of(line, kind))
+        .collect();
+    let digits = |text: &str| text.replace(|c: char| !c.is_ascii_digit(), "");
+    let sign = |at: usize, signs: &str| matches!(old.get(at), Some(Token::Sign(sign)) if signs.contains(sign));
+    for (at, token) in old.iter().enumerate() {
+        let is_lost = match *token {
+            Token::Sign(_) => false,
+            Token::Number(number) => !new_tokens
+                .iter()
+                .any(|it| digits(it.text()) == digits(number)),
+            Token::Quoted(text) => !letters(new).contains(&letters(text)),
+            Token::Word("true" | "false" | "True" | "False") => !new_tokens.contains(token),
+            Token::Word(word) => {
+                (sign(at + 1, "( = :") || sign(at.wrapping_sub(1), ". - = :"))
+                    && !new_tokens.contains(token)
+                    && (edit.purpose == Purpose::Source || !change.now.is_used(word)?)
+            }
+        };
+        if is_lost {
+            return Ok(true);
+        }
+    }
+    Ok(false)
+}
+
+fn letters(text: &str) -> String {
+    let text = text.replace("\\n", "");
+    text.chars().filter(|c| c.is_alphanumeric()).collect()
 }
 
 /// The new line that is most like the old one at `index`, among those that replaced it.
@@ -163,12 +187,6 @@ fn has_moved(change: &Change, from: &Edit, wanted: &str) -> bool {
 
 /// Sentences that the program prints, or gives as help, and that no source has any more.
 fn messages(change: &Change, edit: &Edit, found: &mut Vec<Stale>) -> Result<()> {
-    let letters = |text: &str| -> String {
-        text.replace("\\n", "")
-            .chars()
-            .filter(|c| c.is_alphanumeric())
-            .collect()
-    };
     let mut new = None;
     for (index, line) in edit.removed() {
         for (message, is_comment) in sentences(line, edit) {
@@ -196,7 +214,13 @@ fn messages(change: &Change, edit: &Edit, found: &mut Vec<Stale>) -> Result<()> 
                 // The new placeholder may well be filled with the old words.
                 Some(at) if placeholders(edit.new.get(at)) > placeholders(line) => continue,
                 Some(_) => {}
-                None => places.retain(|(page, span)| page.code_at(span.start).is_some()),
+                // A short text may have been a command, or may now be put together from parts.
+                None if message.split_whitespace().count() < 6 => continue,
+                // In quotes it is a sample's own string.
+                None => places.retain(|(page, span)| {
+                    page.code_at(span.start).is_some()
+                        && !page.before(span.start).ends_with(['"', '\''])
+                }),
             }
             let wanted = letters(message);
             if new
@@ -225,18 +249,13 @@ fn sentences<'a>(line: &'a str, edit: &Edit) -> Vec<(&'a str, bool)> {
         .trim_start()
         .strip_prefix("/// ")
         .or_else(|| line.trim_start().strip_prefix("\"\"\""));
-    let tokens = tokens::of(line, edit.kind())
-        .into_iter()
-        .filter(|token| matches!(token, Token::Quoted(_)));
-    let texts = help
-        .map(|text| (text.trim_end_matches('"'), true))
-        .into_iter()
-        .chain(
-            tokens
-                .map(|it| (it.text(), false))
-                .filter(|_| help.is_none()),
-        );
-    let runs = texts.flat_map(|(text, is_comment)| {
+    let texts: Vec<_> = match help {
+        Some(text) => vec![(text.trim_end_matches('"'), true)],
+        None => tokens::strings(&tokens::of(line, edit.kind()))
+            .map(|text| (text, false))
+            .collect(),
+    };
+    let runs = texts.into_iter().flat_map(|(text, is_comment)| {
         let runs = text
             .split(['{', '}', '%', '\\', '$'])
             .enumerate()

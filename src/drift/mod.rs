@@ -7,6 +7,7 @@
 mod audit;
 mod change;
 mod copies;
+mod dependencies;
 mod figures;
 mod filter;
 mod glance;
@@ -126,6 +127,7 @@ fn repeats(one: &Stale, two: &Stale) -> bool {
         (Kind::ListLacks { item, .. }, Kind::ListLacks { item: other, .. }) => {
             words::folded(item) == words::folded(other)
         }
+        (Kind::CopyLeftBehind { .. }, Kind::CopyLeftBehind { .. }) => one.line == two.line,
         _ if one.kind.is_target() => overlaps,
         _ => {
             overlaps || one.line == two.line && (one.kind == two.kind || one.written == two.written)

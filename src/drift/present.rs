@@ -6,10 +6,12 @@ use std::sync::{Mutex, OnceLock};
 
 use foldhash::HashMap;
 
+use super::change::Lines;
 use super::filter::{Query, WordFilter};
 use super::page::Page;
 use super::project::Project;
 use super::scope::{self, Purpose};
+use super::settings::{self, Setting};
 use super::stale::{Skipped, Unreadable};
 use super::tokens;
 use crate::filetype::FileType;
@@ -187,6 +189,12 @@ impl<'a> Present<'a> {
             .decode(blob, &bytes)?
             .map(|it| it.text.into_owned())
             .unwrap_or_default())
+    }
+
+    /// None if the file does not parse.
+    pub fn settings(&self, file: &File) -> Result<Vec<Setting>> {
+        let lines = Lines::new(&self.text(&file.path, file.blob)?);
+        Ok(settings::of_file(&file.path, &lines).unwrap_or_default())
     }
 
     /// Whether `test` accepts the path and text of any source or tooling file. It is asked only

@@ -2,7 +2,7 @@
 
 use super::present::Present;
 use super::scope::{self, Purpose};
-use super::words;
+use super::{dependencies, words};
 use crate::select::{Document, Selector};
 use crate::{Result, Str};
 
@@ -12,6 +12,8 @@ pub struct Project {
     pub names: Vec<Str>,
     /// Each as `owner/name`, in lower case.
     pub repositories: Vec<Str>,
+    /// The hosts of its home page and manual.
+    sites: Vec<Str>,
 }
 
 pub fn is_manifest(path: &str) -> bool {
@@ -37,6 +39,7 @@ pub fn is_manifest(path: &str) -> bool {
     NAMES.contains(&scope::file_name(path))
         || path.ends_with(".gemspec")
         || path.ends_with(".csproj")
+        || dependencies::is_requirements(path)
 }
 
 /// What a manifest calls its package, and the programs that it installs.
@@ -76,14 +79,7 @@ pub fn package_names(path: &str, text: &str) -> Vec<Str> {
     );
     if file == "go.mod" {
         let module = text.lines().find_map(|line| line.strip_prefix("module "));
-        let mut steps = module
-            .into_iter()
-            .flat_map(|module| module.trim().rsplit('/'));
-        names.extend(
-            steps
-                .find(|step| step.trim_start_matches('v').parse::<u8>().is_err())
-                .map(Into::into),
-        );
+        names.extend(module.and_then(dependencies::go_package).map(Into::into));
     }
     let bare = |name: &String| {
         let name = name.rsplit('/').next().unwrap_or(name);
@@ -119,6 +115,18 @@ pub const FORGES: [&str; 4] = [
     "codeberg.org",
 ];
 
+/// Whether a manifest's line has the address of the project itself, under a key that says so.
+fn gives_own_address(line: &str) -> bool {
+    const KEYS: &str =
+        "repository homepage home documentation module url source repo connection issues";
+    let starts = FORGES.iter().chain(&["://"]);
+    let key = starts
+        .filter_map(|start| line.find(start))
+        .min()
+        .map_or("", |at| &line[..at]);
+    !key.trim_start().starts_with(['#', '/']) && words::has(key, KEYS)
+}
+
 impl Project {
     pub fn read(now: &Present) -> Result<Self> {
         let mut project = Self::default();
@@ -139,22 +147,16 @@ impl Project {
                 if is_manifest(&file.path) {
                     project.names.extend(package_names(&file.path, &text));
                 }
-                project.note_repositories(&text, |line| {
-                    let key = FORGES
-                        .iter()
-                        .find_map(|forge| line.split_once(forge))
-                        .map_or("", |it| it.0);
-                    !key.trim_start().starts_with(['#', '/'])
-                        && words::has(
-                            key,
-                            "repository homepage home module url source repo connection issues",
-                        )
-                });
+                for line in text.lines().filter(|line| gives_own_address(line)) {
+                    project.note_address(line);
+                }
             } else if depth == 0 && file.path.to_lowercase().starts_with("readme") {
                 // A badge shows the project's own builds.
-                project.note_repositories(&now.text(&file.path, file.blob)?, |line| {
-                    line.contains("badge.svg") && line.contains("/workflows/")
-                });
+                for line in now.text(&file.path, file.blob)?.lines() {
+                    if line.contains("badge.svg") && line.contains("/workflows/") {
+                        project.note_address(line);
+                    }
+                }
             }
         }
         let repositories = project.repositories.iter();
@@ -167,19 +169,35 @@ impl Project {
         Ok(project)
     }
 
-    fn note_repositories(&mut self, text: &str, is_own: impl Fn(&str) -> bool) {
-        for line in text.lines() {
-            let url = FORGES
-                .iter()
-                .find_map(|forge| line.find(forge))
-                .map(|at| &line[at..]);
-            if let Some((repository, _)) = url.filter(|_| is_own(line)).and_then(repository_in)
-                && !repository.starts_with("sponsors/")
-            {
+    fn note_address(&mut self, line: &str) {
+        match FORGES.iter().find_map(|forge| line.find(forge)) {
+            Some(at) => {
+                let found = repository_in(&line[at..]).filter(|it| !it.0.starts_with("sponsors/"));
                 self.repositories
-                    .push(Str::from_str_to_lowercase(repository));
+                    .extend(found.map(|it| Str::from_str_to_lowercase(it.0)));
+            }
+            None => {
+                let url = line.split_once("://").map(|it| it.1);
+                let host = url.and_then(|url| url.split(['/', '"', '\'', '<']).next());
+                self.sites.extend(host.map(Into::into));
             }
         }
+    }
+
+    /// Whether a manifest gives `host` as the project's, or it bears the project's name.
+    pub fn owns_host(&self, host: &str) -> bool {
+        self.sites.iter().any(|site| site == host) || host.split('.').any(|it| self.is_called(it))
+    }
+
+    /// Whether `text` speaks of particular releases, as "Widget 3" and "version 2.x" do. What it says
+    /// stays true of them.
+    pub fn is_release_in(&self, text: &str) -> bool {
+        let all: Vec<_> = text.split_whitespace().collect();
+        all.array_windows().any(|[name, next]| {
+            let next = next.trim_start_matches(['`', '^', 'v']);
+            next.starts_with(|c: char| c.is_ascii_digit())
+                && (self.is_called(name) || *name == "version" && next.contains(".x"))
+        })
     }
 
     pub fn is_called(&self, word: &str) -> bool {

@@ -25,6 +25,12 @@ pub fn file_name(path: &str) -> &str {
     path.rsplit('/').next().unwrap_or(path)
 }
 
+/// The file's name up to its first dot.
+pub fn stem(path: &str) -> &str {
+    let name = file_name(path);
+    name.split('.').next().unwrap_or(name)
+}
+
 /// Empty at the root.
 pub fn folder_of(path: &str) -> &str {
     path.rsplit_once('/').map_or("", |(folder, _)| folder)
@@ -114,8 +120,8 @@ fn is_docs_folder(folder: &str) -> bool {
     folder.split('/').any(|name| {
         matches!(
             name,
-            "doc" | "docs" | "documentation" | "website" | "site" | "book" | "guides"
-        )
+            "doc" | "docs" | "documentation" | "website" | "www" | "site" | "book" | "guides"
+        ) || name.starts_with("docs-")
     })
 }
 

@@ -5,7 +5,7 @@ use super::change::{Edit, Lines};
 use super::present::Present;
 use super::stale::Unreadable;
 use super::tokens::{self, Token, Token::*};
-use super::{scope, words};
+use super::{dependencies, scope, words};
 use crate::Str;
 use crate::filetype::FileType;
 use crate::select::{Document, Selector};
@@ -35,15 +35,7 @@ impl Setting {
 /// those of the changed lines.
 pub fn of_edit(edit: &Edit, now: &Present) -> [Vec<Setting>; 2] {
     if edit.kind().keys.is_none() {
-        let read = |lines, changed: &mut dyn Iterator<Item = (usize, &str)>| {
-            changed
-                .flat_map(|(index, _)| on_line(&edit.path, lines, index))
-                .collect()
-        };
-        return [
-            read(&edit.old, &mut edit.removed()),
-            read(&edit.new, &mut edit.added()),
-        ];
+        return edit.on_changed_lines(|lines, index| on_line(&edit.path, lines, index));
     }
     match [&edit.old, &edit.new].map(|lines| keyed(&edit.path, lines)) {
         [Some(old), Some(new)] => [old, new],
@@ -126,10 +118,14 @@ pub fn selector(edit: &Edit, setting: &Setting) -> Option<Selector> {
 
 pub fn on_line(path: &str, lines: &Lines, index: usize) -> Vec<Setting> {
     let kind = FileType::of(path);
+    if let Some(dependency) = dependencies::on_line(path, lines, index) {
+        return vec![dependency];
+    }
     let tokens = tokens::of(lines.get(index), kind);
     let mut pairs = pairs(&tokens);
     pairs.extend(bare(scope::file_name(path), &tokens));
-    let settings = pairs.into_iter().filter_map(|(key, value)| {
+    let variant = variant(&tokens);
+    let settings = pairs.into_iter().chain(variant).filter_map(|(key, value)| {
         let parents = lines.parents(index).take(3).map(|parent| lines.get(parent));
         let parents: Vec<_> = parents.collect();
         if lines
@@ -157,7 +153,8 @@ pub fn on_line(path: &str, lines: &Lines, index: usize) -> Vec<Setting> {
             .copied()
             .chain([lines.get(index), scope::file_name(path)]);
         let is_default = around.any(|text| words::has(text, "default defaults"));
-        Some(Setting {
+        // Code names variants everywhere, and only a default is worth following.
+        (is_default || variant != Some((key, value))).then(|| Setting {
             names,
             value: value.into(),
             line: index,
@@ -236,10 +233,42 @@ pub fn pairs<'a>(tokens: &[Token<'a>]) -> Vec<(&'a str, &'a str)> {
         .collect()
 }
 
+/// A name that is given a symbol, such as `:warn`, or a variant, such as `Level::Warn`.
+fn variant<'a>(tokens: &[Token<'a>]) -> Option<(&'a str, &'a str)> {
+    let end = tokens
+        .iter()
+        .rposition(|it| !matches!(it, Sign("," | ";")))?;
+    match tokens[..=end] {
+        [ref left @ .., Word(kind), Sign("::" | "."), Word(value)]
+            if [kind, value]
+                .iter()
+                .all(|it| it.starts_with(char::is_uppercase)) =>
+        {
+            Some((name_before(left)?, value))
+        }
+        [ref left @ .., Sign(":"), Word(value)] if matches!(left.last(), Some(Sign(_))) => {
+            Some((name_before(left)?, value))
+        }
+        _ => None,
+    }
+}
+
 fn name_before<'a>(before: &[Token<'a>]) -> Option<&'a str> {
     match *before {
         [Sign("#"), Word("define"), Word(name)] => Some(name),
         [.., name, Sign(":" | "=>")] => name.name(),
+        // A property of C#.
+        [
+            ..,
+            Word(name),
+            Sign("{"),
+            Word("get"),
+            _,
+            _,
+            _,
+            Sign("}"),
+            Sign("="),
+        ] => Some(name),
         [.., name, Sign("]" | ")"), Sign("=" | "||" | "??")] | [.., name, Sign("||" | "??")] => {
             name.name()
         }
@@ -268,14 +297,14 @@ fn name_before<'a>(before: &[Token<'a>]) -> Option<&'a str> {
         }
         [.., Sign("(" | ","), Quoted(name), Sign(",")] if name.len() > 2 => {
             let reads = before.iter().any(|it| matches!(it, Word(word) if words::has(word, "flag flags get getenv fetch default env var")));
-            Quoted(name).name().filter(|_| {
-                reads && before.iter().filter(|it| matches!(it, Quoted(_))).count() == 1
-            })
+            Quoted(name)
+                .name()
+                .filter(|_| reads && tokens::strings(before).count() == 1)
         }
         [.., Word(call), Sign("(")] if words::has(call, "default") => Some("default"),
         // `Some(30)` and `Duration::from_secs(30)` only wrap their value.
         [ref left @ .., Word(call), Sign("(")]
-            if words::has(call, "some from duration of timedelta") =>
+            if words::has(call, "some from duration of timedelta millis") =>
         {
             let path = left
                 .iter()

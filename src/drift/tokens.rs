@@ -96,6 +96,11 @@ pub fn of(line: &str, kind: FileType) -> Vec<Token<'_>> {
     tokens
 }
 
+pub fn strings<'a>(tokens: &[Token<'a>]) -> impl Iterator<Item = &'a str> {
+    let quoted = tokens.iter().filter(|it| matches!(it, Token::Quoted(_)));
+    quoted.map(|token| token.text())
+}
+
 /// What stands between the quote that `text` starts with and the one that closes it.
 fn quoted(text: &str) -> Option<&str> {
     let (bytes, mut at) = (text.as_bytes(), 1);
@@ -128,6 +133,15 @@ pub fn is_in_docstring(before: &str, kind: FileType) -> bool {
 pub fn lead<'a>(tokens: &[Token<'a>]) -> Option<&'a str> {
     const KEYWORDS: &str = "pub crate super const static let var val mut fn func def function async export \
         class struct enum type interface impl public private protected final readonly case when self this";
+    let tokens = match tokens {
+        [
+            Token::Word("get" | "set"),
+            Token::Word(_),
+            Token::Sign("("),
+            ..,
+        ] => &tokens[1..],
+        _ => tokens,
+    };
     let mut names = tokens.iter().filter_map(|token| token.name());
     names.find(|name| !KEYWORDS.split_whitespace().any(|keyword| keyword == *name))
 }

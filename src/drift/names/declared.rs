@@ -2,40 +2,21 @@
 
 use foldhash::HashSet;
 
-use super::{Lost, is_used, is_used_in_any_spelling};
-use crate::Result;
+use super::Lost;
 use crate::drift::change::{Change, Edit, Lines};
-use crate::drift::page::whole_words;
 use crate::drift::project::is_manifest;
-use crate::drift::scope::{self, Purpose};
 use crate::drift::settings::{self, Setting};
 use crate::drift::stale::Noun;
 use crate::drift::tokens::{self, Token, Token::*};
-use crate::drift::words;
+use crate::drift::{dependencies, scope, words};
 use crate::filetype::FileType;
 
 /// What the file's removed lines declare and its added lines do not.
-pub fn lost<'a>(change: &Change, edit: &'a Edit) -> Vec<Lost<'a>> {
+pub(super) fn lost<'a>(change: &Change, edit: &'a Edit) -> Vec<Lost<'a>> {
     if edit.removed().next().is_none() || scope::is_generated(&edit.old.text) {
         return Vec::new();
     }
-    let [old, new]: [Vec<_>; 2] = match edit.kind().keys {
-        Some(_) => edit
-            .settings(change.now)
-            .each_ref()
-            .map(|all| all.iter().filter_map(|it| keyed(&edit.path, it)).collect()),
-        None => {
-            let read = |lines, changed: &mut dyn Iterator<Item = (usize, &str)>| {
-                changed
-                    .flat_map(|(index, _)| on_line(&edit.path, lines, index))
-                    .collect()
-            };
-            [
-                read(&edit.old, &mut edit.removed()),
-                read(&edit.new, &mut edit.added()),
-            ]
-        }
-    };
+    let [old, new] = on_both_sides(change, edit);
     let kept: HashSet<_> = new.iter().map(|(name, noun, _)| (name, noun)).collect();
     let lost = old
         .iter()
@@ -50,7 +31,26 @@ pub fn lost<'a>(change: &Change, edit: &'a Edit) -> Vec<Lost<'a>> {
 }
 
 /// A name, what it is of, and its line.
-type Declared = (String, Noun, usize);
+pub type Declared = (String, Noun, usize);
+
+/// Before and after: all that a file of keys declares, or what the changed lines of code do.
+pub fn on_both_sides(change: &Change, edit: &Edit) -> [Vec<Declared>; 2] {
+    if edit.kind().keys.is_none() {
+        return edit.on_changed_lines(|lines, index| on_line(&edit.path, lines, index));
+    }
+    let sides = edit.settings(change.now).each_ref();
+    sides.map(|all| all.iter().filter_map(|it| keyed(&edit.path, it)).collect())
+}
+
+pub fn in_file(path: &str, lines: &Lines) -> Vec<Declared> {
+    if FileType::of(path).keys.is_none() {
+        return (0..lines.len())
+            .flat_map(|index| on_line(path, lines, index))
+            .collect();
+    }
+    let all = settings::of_file(path, lines).unwrap_or_default();
+    all.iter().filter_map(|it| keyed(path, it)).collect()
+}
 
 fn keyed(path: &str, setting: &Setting) -> Option<Declared> {
     let names: Vec<&str> = setting.names.iter().rev().map(|name| &**name).collect();
@@ -58,6 +58,7 @@ fn keyed(path: &str, setting: &Setting) -> Option<Declared> {
     let table = names.iter().position(|name| {
         name.to_lowercase().ends_with("dependencies")
             || name.starts_with("require") && file == "composer.json"
+            || *name == "ItemGroup" && names.contains(&"PackageReference")
     });
     let is_for_development = names
         .iter()
@@ -72,7 +73,10 @@ fn keyed(path: &str, setting: &Setting) -> Option<Declared> {
         (["name"] | ["package" | "project", "name"], _) if is_manifest(path) => {
             (&*setting.value, Noun::Package)
         }
-        (["scripts", name], _) if file == "package.json" => (*name, Noun::Script),
+        (["scripts", name], _) if matches!(file, "package.json" | "composer.json") => {
+            (*name, Noun::Script)
+        }
+        (["tasks", name, ..], _) if runner(path).is_some() => (*name, Noun::MakeTarget),
         (["inputs" | "outputs", name, ..], _) if file.starts_with("action.y") => {
             (*name, Noun::Input)
         }
@@ -81,15 +85,16 @@ fn keyed(path: &str, setting: &Setting) -> Option<Declared> {
             .get(table + 1)
             .filter(|_| !names[table].starts_with("optional-"))
         {
-            Some(&"dependency") => (*names.get(table + 2)?, dependency),
+            // An element is known by its name only where it has siblings to be told from.
+            Some(&"dependency" | &"PackageReference") => {
+                match names.get(table + 2)?.trim_start_matches('@') {
+                    "artifactId" | "Include" => (&*setting.value, dependency),
+                    "groupId" | "version" | "Version" | "scope" => return None,
+                    name => (name, dependency),
+                }
+            }
             Some(name) => (*name, dependency),
-            None => (
-                setting
-                    .value
-                    .split(|c: char| !c.is_alphanumeric() && !"-_.".contains(c))
-                    .next()?,
-                dependency,
-            ),
+            None => (dependencies::requirement(&setting.value).0, dependency),
         },
         // The rest of a manifest sets up other people's tools.
         _ if is_manifest(path)
@@ -124,9 +129,19 @@ fn is_variable(name: &str) -> bool {
             .all(|byte| byte.is_ascii_uppercase() || byte.is_ascii_digit() || byte == b'_')
 }
 
-pub fn is_makefile(path: &str) -> bool {
+/// The program that runs the file's targets.
+pub fn runner(path: &str) -> Option<&'static str> {
     let name = scope::file_name(path).to_lowercase();
-    name.ends_with("makefile") || name.ends_with(".mk") || name.ends_with("justfile")
+    let ends = [
+        ("makefile", "make"),
+        (".mk", "make"),
+        ("justfile", "just"),
+        ("taskfile.yml", "task"),
+        ("taskfile.yaml", "task"),
+    ];
+    ends.iter()
+        .find(|(end, _)| name.ends_with(end))
+        .map(|it| it.1)
 }
 
 fn targets(line: &str) -> impl Iterator<Item = &str> {
@@ -141,7 +156,10 @@ fn targets(line: &str) -> impl Iterator<Item = &str> {
 
 pub fn on_line(path: &str, lines: &Lines, index: usize) -> Vec<Declared> {
     let (line, kind) = (lines.get(index), FileType::of(path));
-    if is_makefile(path) {
+    if let Some(dependency) = dependencies::on_line(path, lines, index) {
+        return Vec::from_iter(keyed(path, &dependency));
+    }
+    if runner(path).is_some() {
         return targets(line)
             .map(|name| (name.into(), Noun::MakeTarget, index))
             .collect();
@@ -163,6 +181,16 @@ pub fn on_line(path: &str, lines: &Lines, index: usize) -> Vec<Declared> {
         && !words::has(path, "config configs settings options");
     let named = named.filter(|_| !is_foreign);
     let mut all: Vec<_> = named.map(|(name, noun)| (name, noun, index)).collect();
+    // Click and Typer name a command after its function.
+    if let [Word("def"), Word(name), ..] = tokens[..]
+        && let above = lines.span(index.saturating_sub(30)..index)
+        && above
+            .rsplit("\n\n")
+            .next()
+            .is_some_and(|decorators| decorators.contains(".command()"))
+    {
+        all.push((name.replace('_', "-"), Noun::Subcommand, index));
+    }
     if let Some(name) =
         tokens::lead(&tokens).filter(|_| kind.language == Some(crate::filetype::Language::Rust))
     {
@@ -207,6 +235,7 @@ fn declared_by<'a>(
     let is_first_string = !before.iter().any(|it| matches!(it, Quoted(_)));
     let (name, noun) = match (before, token) {
         ([.., Word("env"), Sign(".")], Word(name)) if is_variable(name) => (name, Noun::Variable),
+        ([Word("option"), Sign("(")], Word(name)) if is_variable(name) => (name, Noun::Variable),
         ([Word("variable" | "output")], Quoted(name)) => (name, Noun::Input),
         (
             [
@@ -227,7 +256,8 @@ fn declared_by<'a>(
         }
         (
             [.., Word("Use"), Sign(":")]
-            | [.., Word("command" | "add_parser" | "subcommand"), Sign("(")],
+            | [.., Word("command" | "add_parser" | "subcommand"), Sign("(")]
+            | [.., Word("command"), Sign("("), Word("name"), Sign("=")],
             Quoted(usage),
         ) => (usage.split(' ').next()?, Noun::Subcommand),
         (_, Quoted(text)) if text.starts_with('-') => {
@@ -235,6 +265,11 @@ fn declared_by<'a>(
             let flag = text
                 .split([' ', ',', '=', '/', '|'])
                 .find(|part| part.starts_with("--") && tokens::is_name(part))?;
+            // In a condition's branch or in a list, it is passed to another program.
+            let is_passed = before.contains(&Sign("?")) || said("push append");
+            if is_passed {
+                return None;
+            }
             (said(DECLARING) || before.len() < 3 && words::has(opener(), DECLARING))
                 .then_some((flag, Noun::Flag))?
         }
@@ -266,120 +301,6 @@ fn declared_by<'a>(
     };
     (tokens::is_name(name) && (noun != Noun::Key || words::is_distinctive(name)))
         .then(|| (name.into(), noun))
-}
-
-/// Whether the project still has the name somewhere.
-pub fn survives(change: &Change, lost: &Lost) -> Result<bool> {
-    let name = &*lost.name;
-    let declares = |path: &str, text: &str| {
-        let lines = Lines::new(text);
-        let all: Vec<_> = match FileType::of(path).keys {
-            Some(_) => settings::of_file(path, &lines)
-                .unwrap_or_default()
-                .iter()
-                .filter_map(|it| keyed(path, it))
-                .collect(),
-            None => (0..lines.len())
-                .flat_map(|index| on_line(path, &lines, index))
-                .collect(),
-        };
-        all.iter().any(|it| it.0 == name && it.1 == lost.noun)
-    };
-    let in_files = |is_wanted: &dyn Fn(&str) -> bool,
-                    test: &(dyn Fn(&str, &str) -> bool + Sync)|
-     -> Result<bool> {
-        let files: Vec<_> = change
-            .now
-            .files()?
-            .iter()
-            .filter(|file| is_wanted(&file.path))
-            .collect();
-        Ok(change
-            .now
-            .read_each(&files, |file, text| {
-                text.contains(name) && test(&file.path, text)
-            })?
-            .contains(&true))
-    };
-    let file = scope::file_name(&lost.edit.path);
-    match lost.noun {
-        Noun::Script | Noun::Input if lost.edit.kind().keys.is_some() => {
-            in_files(&|path| scope::file_name(path) == file, &declares)
-        }
-        // A pattern rule may make any target.
-        Noun::MakeTarget => Ok(in_files(&is_makefile, &declares)?
-            || lost.edit.new.text.lines().any(|line| {
-                line.split_once("%:")
-                    .is_some_and(|(start, _)| name.starts_with(start))
-            })),
-        Noun::Input => {
-            let folder = scope::folder_of(&lost.edit.path);
-            // The root's documents speak of its submodules too.
-            in_files(
-                &|path| scope::is_under(path, folder) && path.ends_with(".tf"),
-                &declares,
-            )
-        }
-        Noun::Package => Ok(lost.edit.new.text.is_empty() || in_files(&is_manifest, &declares)?),
-        Noun::Dependency if file == "package.json" => {
-            Ok(in_files(&is_manifest, &declares)? || change.now.project()?.is_called(name))
-        }
-        Noun::Dependency | Noun::Tool => Ok(in_files(
-            &|path| {
-                is_manifest(path) || path.ends_with(".txt") && Purpose::of(path) == Purpose::Source
-            },
-            &|_, text| whole_words(text, name).next().is_some(),
-        )? || change.now.project()?.is_called(name)),
-        Noun::Subcommand => {
-            let is_quoted = |text: &str| {
-                ["\"", "'"]
-                    .iter()
-                    .any(|quote| text.contains(&format!("{quote}{name}{quote}")))
-            };
-            Ok(is_quoted(change.added_code())
-                || ["\"", "'"]
-                    .iter()
-                    .any(|quote| lost.edit.new.text.contains(&format!("{quote}{name} ")))
-                || change.now.any_code(name, declares)?
-                || change.sources().any(|it| declares(&it.path, &it.new.text)))
-        }
-        Noun::Flag => {
-            let bare = name.trim_start_matches('-');
-            // A library may derive `--no-cache` from `cache`.
-            let positive = bare
-                .strip_prefix("no-")
-                .filter(|rest| whole_words(change.added_code(), rest).next().is_some());
-            match words::is_distinctive(bare) {
-                true => Ok(positive.is_some()
-                    || is_used(change, name)?
-                    || is_used_in_any_spelling(change, bare)?),
-                false => Ok(whole_words(change.added_code(), bare).next().is_some()
-                    || tokens::uses(&lost.edit.new.text, lost.edit.kind(), bare)
-                    || change.now.any_code(bare, |path, text| {
-                        let is_argument = ["\"", "'"]
-                            .iter()
-                            .any(|quote| text.contains(&format!("({quote}{bare}{quote}")));
-                        is_argument
-                            || tokens::uses(text, FileType::of(path), name)
-                            || declares(path, text)
-                    })?),
-            }
-        }
-        // A library may put a prefix before a name, as in `APP_` and `log_level`.
-        Noun::Variable => Ok(is_used(change, name)?
-            || name.split_once('_').is_some_and(|(prefix, rest)| {
-                let is_added = |word: &str| {
-                    words::spellings(word)
-                        .iter()
-                        .any(|it| whole_words(change.added_code(), it).next().is_some())
-                };
-                is_added(rest)
-                    && (is_added(prefix)
-                        || is_added(&format!("{prefix}_"))
-                        || words::is_distinctive(rest))
-            })),
-        _ => is_used_in_any_spelling(change, name),
-    }
 }
 
 /// A file's name or an HTTP header, which code uses and does not define.

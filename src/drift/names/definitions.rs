@@ -6,15 +6,19 @@ use std::ops::Range;
 use foldhash::HashSet;
 
 use super::mentions::{self, is_code, is_own_of_sample};
-use super::{Lost, is_used, is_used_in_any_spelling};
+use super::owners::{callee, is_qualified, is_tied_to_file, owner, qualifier};
+use super::{Lost, deprecated, is_used, is_used_in_any_spelling, survival};
 use crate::Result;
 use crate::drift::change::{Change, Edit};
-use crate::drift::page::{Page, whole_words};
-use crate::drift::stale::{Cause, Fate, Noun, Stale, Unreadable};
+use crate::drift::page::{Page, has_word, whole_words};
+use crate::drift::stale::{Noun, Stale, Unreadable};
 use crate::drift::tokens::{self, Token};
 use crate::drift::{scope, words};
 use crate::filetype::Language;
 use crate::select::{Definition, definitions};
+
+const RUBY_CORE: &str =
+    "Array Class File Hash Integer IO Kernel Module Object Process String Symbol Thread Time";
 
 pub fn check(change: &Change, edit: &Edit, found: &mut Vec<Stale>) -> Result<()> {
     if edit.kind().language.is_none()
@@ -53,28 +57,20 @@ pub fn check(change: &Change, edit: &Edit, found: &mut Vec<Stale>) -> Result<()>
         if same.is_empty() {
             // A file of types spells out other libraries' options too.
             let is_borrowed = edit.path.ends_with(".d.ts") && !was.qualifier.is_empty();
-            if suspects.contains(&*was.name) && !is_borrowed {
+            // Ruby can reopen the language's own classes, which keep their methods.
+            let is_patch = edit.kind().language == Some(Language::Ruby)
+                && matches!(&was.qualifier[..], [only] if RUBY_CORE.split(' ').any(|it| it == only));
+            if suspects.contains(&*was.name) && !is_borrowed && !is_patch {
                 removed(change, edit, was, found)?;
             }
         } else if was.is_public && !was.is_deprecated && same.len() == 1 && same[0].is_deprecated {
-            let mut places = mentions::matching(change, &was.name, |page, span| {
-                let is_unique = || {
-                    words::is_distinctive(&was.name)
-                        && was.qualifier.is_empty()
-                        && !page.text[..span.start].ends_with('.')
-                };
-                is_code(page, span) && (is_qualified(page, span, was) || is_unique())
-            })?;
-            places.retain(|(page, _)| !super::deprecated::is_acknowledged(page, &was.name));
-            let cause = Cause::line(&edit.path, same[0].line as usize - 1);
-            super::report(
-                &was.name,
-                Noun::Definition,
-                Fate::Deprecated,
-                cause,
-                places,
-                found,
-            );
+            // The type's own finding speaks for its members.
+            let has_type = new
+                .iter()
+                .any(|it| it.is_deprecated && Some(&*it.name) == owner(was));
+            if !has_type {
+                deprecated::definition(change, edit, same[0], found)?;
+            }
         } else if was.is_public {
             for parameter in was
                 .parameters
@@ -138,53 +134,6 @@ fn suspects<'a>(change: &Change, edit: &'a Edit) -> Result<HashSet<&'a str>> {
     Ok(suspects)
 }
 
-/// Whether the name stands beside another that the file has: its owner's, or its function's.
-fn is_tied_to_file(page: &Page, span: &Range<usize>, edit: &Edit) -> bool {
-    let has = |name: &str| name.len() > 2 && whole_words(&edit.old.text, name).next().is_some();
-    let has_type = |word: &str| {
-        words::spellings(word)
-            .iter()
-            .any(|it| it.starts_with(char::is_uppercase) && has(it))
-    };
-    let (before, after) = (&page.text[..span.start], &page.text[span.end..]);
-    if before.ends_with(['.', ':', '#', '>']) {
-        return qualifier(page, span).is_some_and(|word| match word {
-            "" => page
-                .outline()
-                .headings_over(span.start)
-                .take(2)
-                .any(|it| tokens::is_name(&it.text) && has_type(&it.text)),
-            _ => has_type(word) || scope::file_name(&edit.path).split('.').next() == Some(word),
-        });
-    }
-    callee(page, span).is_some_and(has)
-        || before.ends_with('`') && after.starts_with('`') && {
-            let sentence = &page.text[page.sentence(span.start)];
-            words::has(sentence, "parameter argument keyword")
-                && sentence.split('`').any(|it| {
-                    words::is_distinctive(it) && *it != page.text[span.clone()] && has(it)
-                })
-        }
-}
-
-/// The function that the name at `span` is a named argument of.
-fn callee<'p>(page: &'p Page, span: &Range<usize>) -> Option<&'p str> {
-    page.text[span.end..]
-        .starts_with(['=', ':'])
-        .then_some(())?;
-    let (before, mut depth) = (
-        &page.text[page.code_at(span.start)?.range.start..span.start],
-        0,
-    );
-    let open = before.rfind(|c| {
-        depth += i32::from(c == ')') - i32::from(c == '(');
-        depth < 0
-    })?;
-    before[..open]
-        .rsplit(|c: char| !c.is_alphanumeric() && c != '_')
-        .next()
-}
-
 /// The words that stand where a line's definitions and parameters would.
 fn may_define<'a>(tokens: &[Token<'a>]) -> Vec<&'a str> {
     const USES: &str =
@@ -212,71 +161,24 @@ fn may_define<'a>(tokens: &[Token<'a>]) -> Vec<&'a str> {
         .collect()
 }
 
-fn owner(definition: &Definition) -> Option<&str> {
-    let names = definition.qualifier.iter().rev().map(|name| &**name);
-    names
-        .into_iter()
-        .find(|name| !matches!(*name, "prototype" | "exports" | "module"))
-}
-
-/// The word before the `.`, `::`, `#` or `->` that `span` follows. Empty if nothing is before that.
-fn qualifier<'p>(page: &'p Page, span: &Range<usize>) -> Option<&'p str> {
-    let before = page.before(span.start);
-    let before = [".", "::", "#", "->"]
-        .iter()
-        .find_map(|sign| before.strip_suffix(sign))?;
-    before
-        .rsplit(|c: char| !c.is_alphanumeric() && c != '_')
-        .next()
-}
-
-/// Whether the page gives the name as a member of the definition's owner.
-fn is_qualified(page: &Page, span: &Range<usize>, definition: &Definition) -> bool {
-    let Some(owner) = owner(definition) else {
-        return false;
-    };
-    match qualifier(page, span) {
-        // What is imported from `widget.routes` is a module, and no member of the class `Widget`.
-        Some(word)
-            if word != owner
-                && (page.text[page.line_at(span.start)].contains("import ")
-                    || page.text[span.end..].starts_with('.')) =>
-        {
-            false
-        }
-        Some("") => page
-            .outline()
-            .headings_over(span.start)
-            .take(2)
-            .any(|it| words::folded(&it.text) == words::folded(owner)),
-        Some(word) => {
-            word == owner
-                || words::folded(word) == words::folded(owner)
-                    && (definition.is_public && definition.name.len() > 4)
-        }
-        None => false,
-    }
-}
-
 fn removed(change: &Change, edit: &Edit, was: &Definition, found: &mut Vec<Stale>) -> Result<()> {
     let name = &*was.name;
-    // A property makes its own accessors.
-    let property = ["get", "set"]
-        .iter()
-        .find_map(|verb| name.strip_prefix(verb));
-    if property.is_some_and(|rest| {
-        words::spellings(rest).iter().any(|it| {
-            ["var", "val"]
-                .iter()
-                .any(|word| change.added_code().contains(&format!("{word} {it}:")))
-        })
-    }) {
+    // `class Cache(other.Cache)` only adapted a name that is someone else's.
+    let header = edit.old.get(was.line as usize - 1);
+    let mut repeats = whole_words(header, name).skip(1);
+    if repeats.any(|at| header[..at.start].ends_with('.')) && header.contains("class ") {
         return Ok(());
     }
-    let module = scope::file_name(&edit.path)
-        .split('.')
-        .next()
-        .unwrap_or_default();
+    // A property makes its own accessors.
+    let property = name.strip_prefix("get").or(name.strip_prefix("set"));
+    let is_added = |name: &String| {
+        let code = change.added_code();
+        code.contains(&format!("val {name}:")) || code.contains(&format!("var {name}:"))
+    };
+    if property.is_some_and(|rest| words::spellings(rest).iter().any(is_added)) {
+        return Ok(());
+    }
+    let module = scope::stem(&edit.path);
     let is_of_module = |page: &Page, span: &Range<usize>| {
         was.qualifier.is_empty()
             && was.is_public
@@ -297,7 +199,10 @@ fn removed(change: &Change, edit: &Edit, was: &Definition, found: &mut Vec<Stale
                 || page.block_at(span.start).is_none()
                 || is_qualified(page, span, was))
     })?;
-    if !places.is_empty() && is_used_in_any_spelling(change, name)? {
+    if places.is_empty() || survival::moved_to_dependency(change, edit, name) {
+        return Ok(());
+    }
+    if is_used_in_any_spelling(change, name)? {
         let is_member = places
             .iter()
             .any(|(page, span)| is_qualified(page, span, was))
@@ -328,14 +233,14 @@ fn is_still_member(change: &Change, edit: &Edit, was: &Definition) -> Result<boo
         .new
         .text
         .lines()
-        .find(|line| line.contains("class ") && whole_words(line, owner).next().is_some());
+        .find(|line| line.contains("class ") && has_word(line, owner));
     let inherits = header.is_some_and(|line| {
         line.contains(['(', '<']) || line.contains("extends") || line.contains(" : ")
     });
     // An owner that left the file may have taken its members along.
     if inherits
-        || whole_words(&edit.new.text, owner).next().is_none()
-        || whole_words(change.added_code(), name).next().is_some()
+        || !has_word(&edit.new.text, owner)
+        || has_word(change.added_code(), name)
         || tokens::uses(&edit.new.text, edit.kind(), name)
     {
         return Ok(true);
@@ -344,12 +249,10 @@ fn is_still_member(change: &Change, edit: &Edit, was: &Definition) -> Result<boo
         let defines = |it: &Definition| {
             it.name == name
                 && self::owner(it).is_some_and(|other| {
-                    words::folded(other) == words::folded(owner)
-                        || whole_words(&edit.new.text, other).next().is_some()
+                    words::folded(other) == words::folded(owner) || has_word(&edit.new.text, other)
                 })
         };
-        whole_words(text, name).next().is_some()
-            && definitions(path, text).is_ok_and(|all| all.iter().any(defines))
+        has_word(text, name) && definitions(path, text).is_ok_and(|all| all.iter().any(defines))
     })
 }
 
@@ -375,7 +278,7 @@ fn removed_parameter(
             .is_some_and(|code| code.range == *span)
             && words::has(sentence, "parameter argument keyword")
             && words::is_distinctive(callee)
-            && whole_words(sentence, callee).next().is_some()
+            && has_word(sentence, callee)
     };
     let is_sure = |page: &Page, span: &Range<usize>| {
         !takes_any && (is_argument(page, span) || is_beside(page, span))
@@ -394,7 +297,7 @@ fn removed_parameter(
     }
     let line = edit
         .removed()
-        .find(|(_, line)| whole_words(line, name).next().is_some())
+        .find(|(_, line)| has_word(line, name))
         .map_or(0, |it| it.0);
     Lost {
         name: name.into(),
@@ -403,50 +306,5 @@ fn removed_parameter(
         line,
     }
     .report(places, found);
-    Ok(())
-}
-
-/// A module of Python or a class of Java is imported by its file's path, with dots.
-pub fn check_modules(change: &Change, found: &mut Vec<Stale>) -> Result<()> {
-    let dotted = |path: &str| {
-        let stem = [".py", ".java", ".kt"]
-            .iter()
-            .find_map(|end| path.strip_suffix(end))?
-            .trim_end_matches("/__init__");
-        let inner = ["/java/", "/kotlin/", "src/"]
-            .iter()
-            .find_map(|root| stem.rsplit_once(root))
-            .map_or(stem, |it| it.1);
-        inner.contains('/').then(|| inner.replace('/', "."))
-    };
-    for (path, _) in change
-        .removed()
-        .iter()
-        .filter(|(path, _)| scope::Purpose::of(path) == scope::Purpose::Source)
-    {
-        let Some(name) = dotted(path) else { continue };
-        let places = mentions::matching(change, &name, |page, span| {
-            // `package.word` may as well be a function that the package exports.
-            let is_module = page.text[span.end..].starts_with('.')
-                || words::has(page.before(span.start), "import from automodule mod");
-            is_module
-                && !page.text[..span.start].ends_with('.')
-                && (is_code(page, span) || page.before(span.start).contains("::"))
-        })?;
-        if places.is_empty()
-            || is_used(change, &name)?
-            || change.now.files()?.iter().any(|file| {
-                dotted(&file.path)
-                    .is_some_and(|other| other == name || other.starts_with(&format!("{name}.")))
-            })
-        {
-            continue;
-        }
-        let fate = change
-            .other_name(path)?
-            .and_then(|new| dotted(&new))
-            .map_or(Fate::Removed, |new| Fate::Renamed(new.into()));
-        super::report(&name, Noun::Module, fate, Cause::file(path), places, found);
-    }
     Ok(())
 }

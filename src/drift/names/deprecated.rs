@@ -1,12 +1,14 @@
 //! Names that a new message calls deprecated, as in "`tool old` is deprecated".
 
 use super::mentions::{self, is_code};
-use super::{Lost, declared};
+use super::owners::is_qualified;
+use super::{Lost, Places, declared};
 use crate::Result;
 use crate::drift::change::{Change, Edit};
 use crate::drift::page::Page;
 use crate::drift::stale::{Cause, Fate, Noun, Stale};
 use crate::drift::{tokens, words};
+use crate::select::Definition;
 
 pub fn check(change: &Change, edit: &Edit, found: &mut Vec<Stale>) -> Result<()> {
     let lines = edit
@@ -14,12 +16,7 @@ pub fn check(change: &Change, edit: &Edit, found: &mut Vec<Stale>) -> Result<()>
         .filter(|(_, line)| line.contains("eprecated") || line.contains("DEPRECATED"));
     for (index, line) in lines {
         flags(change, edit, index, found)?;
-        let strings = tokens::of(line, edit.kind())
-            .into_iter()
-            .filter(|it| matches!(it, tokens::Token::Quoted(_)));
-        let Some(written) = strings
-            .into_iter()
-            .find_map(|message| subject(message.text()))
+        let Some(written) = tokens::strings(&tokens::of(line, edit.kind())).find_map(subject)
         else {
             continue;
         };
@@ -35,16 +32,14 @@ pub fn check(change: &Change, edit: &Edit, found: &mut Vec<Stale>) -> Result<()>
         let (name, is_call) = written
             .strip_suffix("()")
             .map_or((written, false), |name| (name, true));
-        let mut places = mentions::matching(change, name, |page, span| {
+        let places = mentions::matching(change, name, |page, span| {
             is_code(page, span)
                 && (!is_call || page.text[span.end..].starts_with('('))
                 && !mentions::is_own_of_sample(page, span)
         })?;
-        places.retain(|(page, _)| !is_acknowledged(page, name));
-        super::report(
+        report(
             written,
             Noun::Other,
-            Fate::Deprecated,
             Cause::line(&edit.path, index),
             places,
             found,
@@ -99,25 +94,60 @@ fn flags(change: &Change, edit: &Edit, index: usize, found: &mut Vec<Stale>) -> 
     if old.any(|at| words::has(edit.old.span(at.saturating_sub(3)..at + 4), "deprecated")) {
         return Ok(());
     }
-    let mut places = mentions::of(
-        change,
-        &Lost {
-            name: (&*flag).into(),
-            noun: Noun::Flag,
-            edit,
-            line: index,
-        },
-    )?;
-    places.retain(|(page, _)| words::is_distinctive(bare) && !is_acknowledged(page, &flag));
-    super::report(
+    let lost = Lost {
+        name: (&*flag).into(),
+        noun: Noun::Flag,
+        edit,
+        line: index,
+    };
+    let mut places = mentions::of(change, &lost)?;
+    places.retain(|(page, span)| words::is_distinctive(bare) || lost.is_of_command(page, span));
+    report(
         &flag,
         Noun::Flag,
-        Fate::Deprecated,
         Cause::line(&edit.path, index),
         places,
         found,
     );
     Ok(())
+}
+
+/// A definition that an attribute or a doc comment now marks.
+pub fn definition(
+    change: &Change,
+    edit: &Edit,
+    marked: &Definition,
+    found: &mut Vec<Stale>,
+) -> Result<()> {
+    let name = &*marked.name;
+    let mut places = mentions::matching(change, name, |page, span| {
+        let is_unique = words::is_distinctive(name)
+            && marked.qualifier.is_empty()
+            && !page.text[..span.start].ends_with('.');
+        is_code(page, span) && (is_unique || is_qualified(page, span, marked))
+    })?;
+    // PHP writes the language's own with a leading backslash, where a project has a namesake.
+    let global = format!(" \\{name}");
+    if !places.is_empty()
+        && edit.path.ends_with(".php")
+        && change
+            .now
+            .any_code(name, |_, text| text.contains(&global))?
+    {
+        places.retain(|(page, span)| {
+            page.text[..span.start]
+                .strip_suffix('\\')
+                .is_some_and(|it| it.ends_with(char::is_alphabetic))
+        });
+    }
+    let cause = Cause::line(&edit.path, marked.line as usize - 1);
+    report(name, Noun::Definition, cause, places, found);
+    Ok(())
+}
+
+fn report(name: &str, noun: Noun, cause: Cause, mut places: Places, found: &mut Vec<Stale>) {
+    places.retain(|(page, span)| !is_acknowledged(page, &page.text[span.clone()]));
+    super::report(name, noun, Fate::Deprecated, cause, places, found);
 }
 
 /// What the message deprecates as a whole. "Passing a list to `f` is deprecated" has no such subject.
@@ -178,7 +208,7 @@ fn subject(message: &str) -> Option<&str> {
 }
 
 /// Whether the page says by one of the name's mentions, or soon after, that it is deprecated.
-pub fn is_acknowledged(page: &Page, name: &str) -> bool {
+fn is_acknowledged(page: &Page, name: &str) -> bool {
     page.mentions(name).any(|span| {
         let end = page
             .outline()

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{Lost, Places};
+use super::{Lost, Places, declared};
 use crate::Result;
 use crate::drift::change::Change;
 use crate::drift::page::Page;
@@ -33,6 +33,10 @@ pub fn matching<'c>(
             if !is_in_link
                 && !is_generated
                 && is_meant(page, &span)
+                && !change
+                    .now
+                    .project()?
+                    .is_release_in(&page.text[page.sentence(span.start).start..span.start])
                 && change.is_left_behind(page, &span)?
             {
                 places.push((page, span));
@@ -52,13 +56,22 @@ pub fn of<'c>(change: &'c Change, lost: &Lost) -> Result<Places<'c>> {
             Noun::Script => {
                 let runs = matches!(
                     command[..],
-                    ["npm" | "pnpm" | "yarn" | "bun", .., "run"] | ["pnpm" | "yarn"]
+                    [
+                        "npm" | "pnpm" | "yarn" | "bun" | "composer",
+                        ..,
+                        "run" | "run-script"
+                    ] | ["pnpm" | "yarn" | "composer"]
                 );
                 runs && is_near
                     && is_about_this_repository(page, span)
                     && !page.text[span.end..].starts_with(':')
             }
-            Noun::MakeTarget => matches!(command.first(), Some(&"make" | &"just")) && is_near,
+            Noun::MakeTarget => {
+                // `task docs:build` is not `task build`.
+                let is_part = page.text[..span.start].ends_with(':')
+                    || page.text[span.end..].starts_with(':');
+                command.first().copied() == declared::runner(&lost.edit.path) && is_near && !is_part
+            }
             Noun::Subcommand => {
                 command
                     .first()
@@ -206,17 +219,20 @@ fn is_near_dependency(page: &Page, span: &Range<usize>, folder: &str, command: &
     let is_set_off = page
         .code_at(span.start)
         .is_some_and(|code| code.range == *span)
-        || page.text[..span.start].ends_with('[') && page.text[span.end..].starts_with(']');
+        || page.text[..span.start].ends_with('[')
+            && page.text[span.end..].starts_with(']')
+            && !page.text[span.end..].starts_with("]:");
     let before = &page.text[page.sentence(span.start).start..span.start];
     let says_so = words::has(
         before,
-        "uses internally internal depends handled powered built relies",
+        "uses using internally internal depends handled powered built relies",
     ) || before.contains("e use ");
     let line = page.text[page.line_at(span.start)].trim_start();
     // A link in running prose credits the package. One in a list only recommends it.
     let is_credited = page.text[span.end..].starts_with("](")
         && words::is_distinctive(&page.text[span.clone()])
         && line.starts_with(char::is_alphabetic)
+        && words::has(&page.text[page.sentence(span.start)], "use uses used using")
         && !words::has(before, "can could may recommend like such see example");
     is_credited
         || is_set_off

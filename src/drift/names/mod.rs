@@ -2,19 +2,22 @@
 //!
 //! A name counts only if the old code declared it. One that it merely mentioned may be anyone's.
 
-mod declared;
+pub mod declared;
 mod definitions;
 mod deprecated;
 mod mentions;
+mod modules;
+mod owners;
+mod survival;
 
 use std::ops::Range;
 
 use foldhash::HashSet;
 
 use super::change::{Change, Edit};
-use super::page::{Page, whole_words};
+use super::page::{Page, has_word, whole_words};
 use super::stale::{Cause, Fate, Kind, Noun, Stale};
-use super::{tokens, words};
+use super::{scope, tokens, words};
 use crate::{Result, Str};
 
 /// A name that one file no longer declares. Another may.
@@ -31,22 +34,34 @@ type Places<'p> = Vec<(&'p Page, Range<usize>)>;
 pub fn find(change: &Change) -> Result<Vec<Stale>> {
     let (mut found, mut seen) = (Vec::new(), HashSet::default());
     for edit in change.sources() {
+        if survival::left_with_package(change, edit) {
+            continue;
+        }
         for lost in declared::lost(change, edit) {
             // A program that left the repository whole may live on elsewhere, with its options.
             let left_whole =
                 edit.new.text.is_empty() && matches!(lost.noun, Noun::Flag | Noun::Key);
-            if !left_whole && seen.insert((lost.name.clone(), lost.noun)) {
-                let places = mentions::of(change, &lost)?;
-                let is_prose = || tokens::is_in_docstring(edit.old.span(0..lost.line), edit.kind());
-                if !places.is_empty() && !is_prose() && !declared::survives(change, &lost)? {
-                    lost.report(places, &mut found);
-                }
+            if left_whole || !seen.insert((lost.name.clone(), lost.noun)) {
+                continue;
             }
+            let mut places = mentions::of(change, &lost)?;
+            if places.is_empty()
+                || tokens::is_in_docstring(edit.old.span(0..lost.line), edit.kind())
+            {
+                continue;
+            }
+            if survival::survives(change, &lost)? {
+                // Another subcommand may have a flag of the same name.
+                let has_left =
+                    lost.noun == Noun::Flag && !survival::is_kept_by_command(change, &lost);
+                places.retain(|(page, span)| has_left && lost.is_of_command(page, span));
+            }
+            lost.report(places, &mut found);
         }
         definitions::check(change, edit, &mut found)?;
         deprecated::check(change, edit, &mut found)?;
     }
-    definitions::check_modules(change, &mut found)?;
+    modules::check(change, &mut found)?;
     Ok(found)
 }
 
@@ -60,6 +75,20 @@ impl Lost<'_> {
             None => (Fate::Removed, Cause::file(&self.edit.path)),
         };
         report(&self.name, self.noun, fate, cause, places, found);
+    }
+
+    /// Whether the flag at `span` is given to the subcommand that its file is called after.
+    fn is_of_command(&self, page: &Page, span: &Range<usize>) -> bool {
+        let command = mentions::command_before(page, span.start);
+        let steps = command
+            .iter()
+            .skip(1)
+            .take_while(|word| !word.starts_with('-'));
+        let steps: Vec<_> = steps.copied().collect();
+        steps
+            .last()
+            .is_some_and(|last| words::has(scope::stem(&self.edit.path), last))
+            && steps.iter().all(|step| words::has(&self.edit.path, step))
     }
 
     /// A new line that is the old one but for the name, and the name that it has.
@@ -76,8 +105,7 @@ impl Lost<'_> {
                 .get(index)
                 .strip_prefix(&line[..at.start])?
                 .strip_suffix(&line[at.end..])?;
-            (tokens::is_name(name) && whole_words(&edit.old.text, name).next().is_none())
-                .then_some((index, name))
+            (tokens::is_name(name) && !has_word(&edit.old.text, name)).then_some((index, name))
         });
         names.next().filter(|_| names.next().is_none())
     }

@@ -84,7 +84,8 @@ pub fn read(page: &Page) -> Vec<Vec<Item>> {
             .flat_map(|part| part.split(" or "))
             .flat_map(|part| part.split(" and "));
         let parts: Vec<_> = parts.filter(|part| !part.trim().is_empty()).collect();
-        if parts.len() > 1 {
+        let is_url = line.contains("://") && !line.contains(", ") && !line.contains('|');
+        if parts.len() > 1 && !is_url {
             let last = |part| first_name(str::split_whitespace(part).next_back()?);
             let names = parts.iter().enumerate().filter_map(|(at, part)| {
                 if at == 0 || part.contains(": ") {
@@ -112,11 +113,8 @@ pub fn read(page: &Page) -> Vec<Vec<Item>> {
 
 /// The name that an item starts with: of `-p, --port`, `server.port` or `src/port.rs`, `port`.
 fn first_name(item: &str) -> Option<&str> {
-    let item = item
-        .split("</a>")
-        .find(|part| !part.trim_end().ends_with('>'))
-        .unwrap_or(item);
-    let tokens = item.split(|c: char| !c.is_alphanumeric() && !"_-./".contains(c));
+    let tokens = super::prose::after_anchor(item)
+        .split(|c: char| !c.is_alphanumeric() && !"_-./".contains(c));
     let token = tokens
         .into_iter()
         .find(|it| it.contains(char::is_alphabetic) && !(it.len() == 2 && it.starts_with('-')))?;

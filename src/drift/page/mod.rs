@@ -19,7 +19,7 @@ use crate::repo::Oid;
 use crate::text::{line_of, lines_around};
 pub use lists::Item;
 pub use outline::{Code, LinkKind, Outline};
-use prose::opens_item;
+pub use prose::opens_item;
 
 pub struct Page {
     pub path: Str,
@@ -143,6 +143,10 @@ pub fn whole_words<'a>(text: &'a str, name: &'a str) -> impl Iterator<Item = Ran
             !joins(span.start.checked_sub(1), span.start.checked_sub(2))
                 && !joins(Some(span.end), Some(span.end + 1))
         })
+}
+
+pub fn has_word(text: &str, name: &str) -> bool {
+    whole_words(text, name).next().is_some()
 }
 
 /// Each line without its line end, and where it starts.

@@ -90,7 +90,7 @@ impl Page {
     pub fn tells_of_the_past(&self, at: usize) -> bool {
         const GONE: &str = "removed deprecated deprecation deprecates renamed formerly previously legacy obsolete \
             replaced replaces superseded dropped migrate migrating migration historically originally \
-            versionchanged older retired moved happened";
+            versionchanged older retired moved happened introduced";
         const PHRASES: [&str; 9] = [
             "` instead",
             "no longer",
@@ -232,9 +232,14 @@ impl Page {
     }
 }
 
+/// What follows the empty `<a name="…"></a>` with which a generator starts an entry.
+pub fn after_anchor(entry: &str) -> &str {
+    entry.split_once("></a>").map_or(entry, |it| it.1)
+}
+
 /// The name that `entry` starts with, if it is set off as one: in code, in bold, or as a flag.
 pub fn term(entry: &str) -> Option<&str> {
-    let entry = entry.trim_start();
+    let entry = after_anchor(entry).trim_start();
     let entry = entry
         .strip_prefix(".. ")
         .and_then(|it| it.split_once(":: "))

@@ -6,9 +6,9 @@ use std::sync::Arc;
 use percent_encoding::percent_decode_str;
 
 use super::resolve::{self, Target};
+use super::urls;
 use crate::drift::change::Change;
-use crate::drift::page::{LinkKind, Page, span_in};
-use crate::drift::project::{FORGES, repository_in};
+use crate::drift::page::{LinkKind, Page};
 use crate::drift::scope::{self, Purpose};
 use crate::drift::stale::{Cause, Kind, Stale};
 use crate::{Result, Str};
@@ -22,70 +22,77 @@ pub fn check(change: &Change, page: &Page, found: &mut Vec<Stale>) -> Result<()>
             LinkKind::Address => address(change, page, link.span.clone())?,
         });
     }
-    for (repository, span) in forge_urls(&page.text) {
+    for (repository, span) in urls::forge_urls(&page.text) {
         if let Some(stale) = address(change, page, span)?
-            && is_own(change, repository)?
+            && urls::is_own(change, repository)?
         {
             found.push(stale);
         }
     }
+    for (span, route) in urls::site_urls(change.now.project()?, &page.text) {
+        found.extend(site_page(change, page, span, route)?);
+    }
     Ok(())
 }
 
-/// Each URL of a file on a repository's main branch: the repository, and the path from its `/`.
-fn forge_urls(text: &str) -> impl Iterator<Item = (&str, Range<usize>)> {
-    let starts = FORGES.iter().flat_map(|forge| text.match_indices(forge));
-    starts.filter_map(|(at, _)| {
-        let url = text[at..]
-            .split(|c: char| c.is_whitespace() || "\"'`()<>[]|\\".contains(c))
-            .next()?;
-        let (repository, rest) = repository_in(url.trim_end_matches(['.', ',', ';', ':', '*']))?;
-        let steps = [
-            "/-",
-            "/blob",
-            "/tree",
-            "/raw",
-            "/src",
-            "/branch",
-            "/refs/heads",
-        ];
-        let rest = steps
-            .iter()
-            .fold(rest, |rest, step| rest.strip_prefix(step).unwrap_or(rest));
-        let mut branches = ["/main", "/master", "/HEAD", "/trunk", "/develop"].iter();
-        let path = branches.find_map(|branch| {
-            rest.strip_prefix(branch)
-                .filter(|path| path.starts_with('/'))
-        })?;
-        Some((repository, span_in(text, path)))
-    })
+fn site_page(
+    change: &Change,
+    page: &Page,
+    span: Range<usize>,
+    route: &str,
+) -> Result<Option<Stale>> {
+    let Some(old) = urls::changed_page(change, route)? else {
+        return Ok(None);
+    };
+    let anchor = percent_decode_str(split(&page.text[span.clone()]).1).decode_utf8_lossy();
+    // The site may serve the route from a released version's copy, or from a page in another format.
+    let pages = change.now.pages()?.iter().chain(change.now.past_pages()?);
+    let served: Vec<_> = pages
+        .filter(|it| urls::site_root(&it.path, route).is_some())
+        .collect();
+    let has_anchor = |page: &Page| anchor.is_empty() || page.outline().has_anchor(&anchor);
+    if served.iter().any(|it| has_anchor(it)) {
+        return Ok(None);
+    }
+    if let Some(target) = served.iter().find(|it| it.path == old) {
+        return match change.old_page(&old)?.is_some_and(|it| has_anchor(&it)) {
+            true => anchor_gone(change, page, span, &anchor, target),
+            false => Ok(None),
+        };
+    }
+    if !served.is_empty() || is_redirected(change, route)? {
+        return Ok(None);
+    }
+    Ok(resolve::path_gone(change, page, span, &old)?.map(|it| it.0))
 }
 
-fn is_own(change: &Change, repository: &str) -> Result<bool> {
-    let known = &change.now.project()?.repositories;
-    if known.iter().any(|own| own.eq_ignore_ascii_case(repository)) {
-        return Ok(true);
-    }
-    // Any project has a README.md. Few share several files in folders.
-    let (mut here, mut elsewhere) = (Vec::new(), 0);
-    for page in change.now.pages_with(repository)? {
-        for (_, span) in forge_urls(&page.text).filter(|(other, _)| *other == repository) {
-            let path = split(&page.text[span]).0.trim_matches('/');
-            if !resolve::exists(change.base, path)? {
-                elsewhere += 1;
-            } else if !super::paths::is_conventional(path)
-                && path.contains('/')
-                && !here.contains(&path)
-            {
-                here.push(path);
-            }
-        }
-    }
-    Ok(here.len() > elsewhere && (known.is_empty() || here.len() > 2))
+fn anchor_gone(
+    change: &Change,
+    page: &Page,
+    span: Range<usize>,
+    anchor: &str,
+    target: &Page,
+) -> Result<Option<Stale>> {
+    let moved_to = page_that_gained(change, anchor)?;
+    // A page that includes another shows its headings too.
+    let includes = |line: &str| {
+        ["include", "--8<--", "import "]
+            .iter()
+            .any(|sign| line.contains(sign))
+    };
+    let is_included = moved_to.as_ref().is_some_and(|other| {
+        let mut lines = target.text.lines();
+        lines.any(|line| line.contains(scope::file_name(other)) && includes(line))
+    });
+    let kind = Kind::AnchorGone {
+        anchor: anchor.into(),
+        moved_to,
+    };
+    Ok((!is_included).then(|| page.stale(span, kind, Some(Cause::file(&target.path)))))
 }
 
 /// The path, without any query, and the anchor.
-fn split(written: &str) -> (&str, &str) {
+pub fn split(written: &str) -> (&str, &str) {
     let (path, anchor) = written.split_once('#').unwrap_or((written, ""));
     (path.split('?').next().unwrap_or(path), anchor)
 }
@@ -114,51 +121,22 @@ fn address(change: &Change, page: &Page, span: Range<usize>) -> Result<Option<St
     };
     let old = &former.target.path;
     if let Some(target) = now_page {
-        let moved_to = page_that_gained(change, &anchor)?;
-        // A page that includes another shows its headings too.
-        let is_included = moved_to.as_ref().is_some_and(|other| {
-            let mut lines = target
-                .text
-                .lines()
-                .filter(|line| line.contains(scope::file_name(other)));
-            lines.any(|line| {
-                ["include", "--8<--", "import "]
-                    .iter()
-                    .any(|sign| line.contains(sign))
-            })
-        });
-        let kind = Kind::AnchorGone {
-            anchor: (&*anchor).into(),
-            moved_to,
-        };
-        return Ok((!is_included).then(|| page.stale(span, kind, Some(Cause::file(&target.path)))));
+        return anchor_gone(change, page, span, &anchor, target);
     }
-    let (kind, new) = if resolve::exists(change.now.snapshot, old)? {
-        (
-            Kind::LinkMoved {
-                from: former.from,
-                target: old.clone(),
-            },
-            Some(old.clone()),
-        )
-    } else {
-        if resolve::is_still_served(change, old)?
-            || !former.target.is_literal && is_redirected(change, &path)?
-        {
-            return Ok(None);
-        }
-        let moved = resolve::destination(change, old)?;
-        let kind = Kind::PathGone {
-            path: old.clone(),
-            moved_to: moved.clone().map(|it| it.0),
+    let gone = if resolve::exists(change.now.snapshot, old)? {
+        let kind = Kind::LinkMoved {
+            from: former.from,
+            target: old.clone(),
         };
-        (
-            kind,
-            moved.filter(|(_, is_certain)| *is_certain).map(|it| it.0),
-        )
+        Some((page.stale(span.clone(), kind, None), Some(old.clone())))
+    } else if !former.target.is_literal && is_redirected(change, &path)? {
+        None
+    } else {
+        resolve::path_gone(change, page, span.clone(), old)?
     };
-    let cause = matches!(kind, Kind::PathGone { .. }).then(|| Cause::file(old));
-    let mut stale = page.stale(span.clone(), kind, cause);
+    let Some((mut stale, new)) = gone else {
+        return Ok(None);
+    };
     if let Some(new) = new.filter(|_| former.target.is_literal)
         && (anchor.is_empty()
             || change

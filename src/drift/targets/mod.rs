@@ -5,6 +5,7 @@
 mod links;
 mod paths;
 mod resolve;
+mod urls;
 
 use foldhash::HashSet;
 

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::resolve;
 use crate::drift::change::Change;
 use crate::drift::page::{Page, span_in};
-use crate::drift::stale::{Cause, Kind, Stale};
+use crate::drift::stale::Stale;
 use crate::drift::{scope, words};
 use crate::{Result, Str};
 
@@ -23,7 +23,7 @@ pub fn is_conventional(path: &str) -> bool {
     const USUAL: &str = "src lib app apps bin build dist out target test tests spec docs doc config configs conf \
         scripts public static assets templates main index mod init utils types components pages routes server \
         client api data examples example settings cmd pkg internal packages readme resources java models \
-        views include tmp vendor package setup requirements tools";
+        views include tmp vendor package setup requirements tools features support env helper helpers";
     let stem = path.rsplit_once('.').map_or(path, |(stem, _)| stem);
     path.starts_with('.') || words::split(stem).all(|word| words::has(&word, USUAL))
 }
@@ -57,18 +57,13 @@ pub fn check(change: &Change, page: &Page, found: &mut Vec<Stale>) -> Result<()>
         let Some((root, old)) = gone(change, page, word)? else {
             continue;
         };
-        if !is_meant(change, page, &span, root)? || resolve::is_still_served(change, &old)? {
+        if !is_meant(change, page, &span, root)? {
             continue;
         }
-        let moved = resolve::destination(change, &old)?;
-        let kind = Kind::PathGone {
-            path: old.clone(),
-            moved_to: moved.clone().map(|it| it.0),
+        let Some((mut stale, new)) = resolve::path_gone(change, page, span, &old)? else {
+            continue;
         };
-        let mut stale = page.stale(span, kind, Some(Cause::file(&old)));
-        if let Some((new, true)) =
-            moved.filter(|(new, _)| scope::is_under(new, root) && is_plain(new))
-        {
+        if let Some(new) = new.filter(|new| scope::is_under(new, root) && is_plain(new)) {
             let start = if word.starts_with("./") { "./" } else { "" };
             let end = if word.ends_with('/') { "/" } else { "" };
             stale.replacement = Some([start, &resolve::relative(root, &new), end].concat());

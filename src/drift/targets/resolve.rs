@@ -1,7 +1,11 @@
 //! From what a link says to the file that it leads to, and back.
 
+use std::ops::Range;
+
 use crate::drift::change::Change;
+use crate::drift::page::Page;
 use crate::drift::scope;
+use crate::drift::stale::{Cause, Kind, Stale};
 use crate::repo::Snapshot;
 use crate::{Result, Str};
 
@@ -141,8 +145,30 @@ fn routes(from: &str, address: &str) -> Vec<Str> {
     files.collect()
 }
 
+/// The finding for a reference to the removed `path`, and its new path if that is certain.
+pub fn path_gone(
+    change: &Change,
+    page: &Page,
+    span: Range<usize>,
+    path: &str,
+) -> Result<Option<(Stale, Option<Str>)>> {
+    if is_still_served(change, path)? {
+        return Ok(None);
+    }
+    let moved = destination(change, path)?;
+    let kind = Kind::PathGone {
+        path: path.into(),
+        moved_to: moved.clone().map(|it| it.0),
+    };
+    let certain = moved.filter(|(_, is_certain)| *is_certain).map(|it| it.0);
+    Ok(Some((
+        page.stale(span, kind, Some(Cause::file(path))),
+        certain,
+    )))
+}
+
 /// Where a removed file or directory has gone, and whether that is certain.
-pub fn destination(change: &Change, path: &str) -> Result<Option<(Str, bool)>> {
+fn destination(change: &Change, path: &str) -> Result<Option<(Str, bool)>> {
     if change.file(path).is_some() {
         // Two files that were merged into one did not both move there.
         let Some(new) = change.other_name(path)? else {
@@ -182,7 +208,7 @@ pub fn destination(change: &Change, path: &str) -> Result<Option<(Str, bool)>> {
 
 /// Whether `path` left git without ceasing to exist for a reader: it is now built and ignored, or
 /// it was a translation, in whose place a site serves the original.
-pub fn is_still_served(change: &Change, path: &str) -> Result<bool> {
+fn is_still_served(change: &Change, path: &str) -> Result<bool> {
     for folder in scope::folders_above(path) {
         let file = join(folder, ".gitignore").unwrap_or_default();
         let Some(node) = change
@@ -205,11 +231,8 @@ pub fn is_still_served(change: &Change, path: &str) -> Result<bool> {
             return Ok(true);
         }
     }
-    let steps: Vec<_> = path.split('/').collect();
-    for (at, step) in steps.iter().enumerate() {
-        let language = step.split(['-', '_']).next().unwrap_or(step);
-        let original = [&steps[..at], &["en"], &steps[at + 1..]].concat().join("/");
-        if language.len() == 2 && change.now.snapshot.get(&original)?.is_some() {
+    for original in scope::originals(path).filter(|original| original.contains("en/")) {
+        if change.now.snapshot.get(&original)?.is_some() {
             return Ok(true);
         }
     }

@@ -6,7 +6,7 @@ use foldhash::HashSet;
 
 use super::Update;
 use crate::drift::change::Change;
-use crate::drift::page::Page;
+use crate::drift::page::{Page, has_word};
 use crate::drift::stale::Stale;
 use crate::drift::words::{self, Bag, Name};
 use crate::drift::{settings, tokens};
@@ -36,7 +36,7 @@ pub fn check(change: &Change, update: &Update, found: &mut Vec<Stale>) -> Result
         return Ok(());
     }
     let mut places = Vec::new();
-    for spelling in spellings(key, old) {
+    for spelling in spellings(update) {
         let query = spelling
             .split(|c: char| !c.is_alphanumeric())
             .next()
@@ -65,7 +65,9 @@ fn is_boolean(value: &str) -> bool {
     value.eq_ignore_ascii_case("true") || value.eq_ignore_ascii_case("false")
 }
 
-fn spellings(key: &str, value: &str) -> Vec<String> {
+fn spellings(update: &Update) -> Vec<String> {
+    let (key, value) = (update.old.key(), &*update.old.value);
+    let line = update.edit.old.get(update.old.line);
     if is_boolean(value) {
         let (all, phrase) = match value.eq_ignore_ascii_case("true") {
             true => (["true", "True"], "enabled by default"),
@@ -80,7 +82,14 @@ fn spellings(key: &str, value: &str) -> Vec<String> {
         .trim_end_matches(".0")
         .parse::<u64>()
     else {
-        return vec![value.into()];
+        // A file of settings spells the variant `NotSet` as `not-set`.
+        let is_variant =
+            line.contains(&format!("::{value}")) || line.contains(&format!(".{value}"));
+        return if is_variant {
+            words::spellings(value)
+        } else {
+            vec![value.into()]
+        };
     };
     let plain = number.to_string();
     let groups: Vec<_> = plain
@@ -91,6 +100,17 @@ fn spellings(key: &str, value: &str) -> Vec<String> {
         .collect();
     let mut all = vec![value.to_owned(), plain.clone(), groups.join(",")];
     all.dedup();
+    // `30 * 1000` and `SECONDS.toMillis(30)` may be documented in the smaller unit.
+    if line.contains(" * ") || line.contains("toMillis") {
+        let scaled = [1000, 60_000, 1 << 10, 1 << 20].map(|unit| number.checked_mul(unit));
+        all.extend(
+            scaled
+                .iter()
+                .flatten()
+                .filter(|it| **it > 0)
+                .map(u64::to_string),
+        );
+    }
     all
 }
 
@@ -115,16 +135,15 @@ fn states_it(page: &Page, span: &Range<usize>, name: &str, update: &Update) -> b
         return false;
     }
     let sentence = &page.text[page.sentence(span.start)];
-    if !is_boolean(old)
-        && !says_default
-        && super::super::page::whole_words(sentence, &update.new.value)
-            .next()
-            .is_some()
-    {
+    if !is_boolean(old) && !says_default && has_word(sentence, &update.new.value) {
         return false;
     }
     let own = bare_name(name);
-    let subject = page.subject(span.start).map(bare_name);
+    // In a sample, a plain word on a line above is any table or key.
+    let subject = page.subject(span.start);
+    let subject =
+        subject.filter(|it| !in_block || it.starts_with("--") || words::is_distinctive(it));
+    let subject = subject.map(bare_name);
     let is_subject = subject.as_ref().is_some_and(|subject| {
         subject.ends_with(&*own)
             && (words.words.len() > 1
@@ -144,9 +163,9 @@ fn states_it(page: &Page, span: &Range<usize>, name: &str, update: &Update) -> b
         let is_in_words = is_in_sentence
             && !is_boolean(old)
             && (words.words.len() > 1 || update.new.is_default && old.len() > 1 || is_rare);
-        return is_subject
-            || !is_about_another && (is_spelled || is_in_words)
-            || is_rare && update.new.is_default && words.found_in(&[&Bag::of(sentence)]) > 0;
+        let is_hinted =
+            is_rare && update.new.is_default && words.found_in(&[&Bag::of(sentence)]) > 0;
+        return is_subject || !is_about_another && (is_spelled || is_in_words || is_hinted);
     }
     let is_example =
         words::has(sentence, "example if instance suppose") || sentence.contains("e.g.");

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::Update;
 use super::version::{self, Version};
 use crate::drift::change::Change;
-use crate::drift::page::{Page, whole_words};
+use crate::drift::page::{Page, has_word};
 use crate::drift::project::{is_manifest, package_names};
 use crate::drift::stale::Stale;
 use crate::drift::{scope, words};
@@ -28,11 +28,11 @@ pub fn check(change: &Change, update: &Update, found: &mut Vec<Stale>) -> Result
     {
         return Ok(false);
     }
-    // While the next release is worked on, what is to be installed is still the last one.
-    let starts_stage =
-        old.stage.is_empty() && !new.stage.is_empty() || new.stage.ends_with("SNAPSHOT");
     let own = own_names(change, update)?.filter(|_| !is_dependency);
     let is_own = own.is_some();
+    if is_own && only_catches_up(change, update)? {
+        return Ok(true);
+    }
     let subjects = own.unwrap_or_else(|| {
         let named = names.iter().find_map(|name| {
             let rest: Vec<_> = name
@@ -44,75 +44,18 @@ pub fn check(change: &Change, update: &Update, found: &mut Vec<Stale>) -> Result
         });
         Vec::from_iter(named)
     });
-    // A snapshot became a release, so the release before it, which the source no longer shows, is past.
-    let ends_stage = is_own && !old.stage.is_empty() && new.stage.is_empty();
+    let bump = Bump {
+        old,
+        new,
+        is_own,
+        is_dependency,
+    };
     let mut places = Vec::new();
     for subject in &subjects {
         for page in change.now.pages_with(subject)? {
-            // A page may keep an older line for those who cannot upgrade.
-            let installed = version::all_in(page).filter(|(span, _)| {
-                ends_stage && is_installed(page, span) && mention(page, span, subject).is_some()
-            });
-            let installed: Vec<_> = installed.map(|(_, written)| written.numbers).collect();
-            let has_new = installed.contains(&new.numbers);
-            let earlier = installed.into_iter().filter(|it| *it < new.numbers);
-            let latest = earlier
-                .filter(|it| !has_new || it[0] == new.numbers[0])
-                .max();
-            for (span, written) in
-                version::all_in(page).filter(|(_, written)| !written.stands_for(&new))
-            {
-                let was_true = written.stands_for(&old);
-                let is_earlier = latest.as_ref() == Some(&written.numbers)
-                    && written.numbers < new.numbers
-                    && written.numbers.len() == new.numbers.len();
-                if !(was_true || is_earlier) || version::dates_something(page, span.start) {
-                    continue;
-                }
-                let before = page.text[..span.start].trim_end_matches('v');
-                // `tool/1.2` by itself is how a program introduces itself.
-                let is_user_agent = before
-                    .strip_suffix('/')
-                    .and_then(|it| it.strip_suffix(&**subject))
-                    .is_some_and(|it| it.ends_with([' ', '`', '"']));
-                if starts_stage && !is_user_agent || !was_true && !is_installed(page, &span) {
-                    continue;
-                }
-                let is_full = written.numbers.len() >= old.numbers.len();
-                let is_stale = match mention(page, &span, subject) {
-                    Some(Mention::Range) => is_own && !is_compatible(&written, &new),
-                    Some(Mention::Pin) if is_own => {
-                        written.numbers.len() > 1
-                            || page.text[..span.start].ends_with('v')
-                            || page.text[span.clone()].ends_with('x')
-                    }
-                    Some(Mention::Pin) => {
-                        is_full
-                            && !is_dependency
-                            && (before.ends_with(':') || scope::is_for_contributors(&page.path))
-                    }
-                    Some(Mention::Nearby) => is_own && was_true && is_full && old.numbers.len() > 2,
-                    Some(Mention::Prose)
-                        if was_true
-                            && (is_full
-                                || written.numbers.len() > 1
-                                || page.text[span.clone()].ends_with('x')) =>
-                    {
-                        let sentence = &page.text[page.sentence(span.start)];
-                        match is_own {
-                            true => words::has(sentence, "current currently latest covers"),
-                            false => words::has(
-                                sentence,
-                                "requires required require uses bundles bundled pinned default defaults currently",
-                            ),
-                        }
-                    }
-                    _ => false,
-                };
-                if is_stale {
-                    places.push((page, span));
-                }
-            }
+            let all = version::all_in(page);
+            let stale = all.filter(|(span, written)| bump.outdates(page, span, written, subject));
+            places.extend(stale.map(|(span, _)| (page, span)));
         }
     }
     let name = match subjects.first() {
@@ -123,6 +66,102 @@ pub fn check(change: &Change, update: &Update, found: &mut Vec<Stale>) -> Result
     };
     update.report(change, &name, places, found)?;
     Ok(true)
+}
+
+struct Bump<'a> {
+    old: Version<'a>,
+    new: Version<'a>,
+    is_own: bool,
+    is_dependency: bool,
+}
+
+impl Bump<'_> {
+    /// Whether the version at `span` is given as that of `subject` today, and has ceased to be.
+    fn outdates(&self, page: &Page, span: &Range<usize>, written: &Version, subject: &str) -> bool {
+        let Self {
+            old, new, is_own, ..
+        } = self;
+        let before = page.text[..span.start].trim_end_matches('v');
+        // `tool/1.2` by itself is how a program introduces itself, released or not.
+        let is_user_agent = before
+            .strip_suffix('/')
+            .and_then(|it| it.strip_suffix(subject))
+            .is_some_and(|it| it.ends_with([' ', '`', '"']));
+        let is_behind = match *is_own && !is_user_agent {
+            true => written.is_current(old) && !written.is_current(new),
+            false => written.stands_for(old) && !written.stands_for(new),
+        };
+        if !is_behind
+            || version::dates_something(page, span.start)
+            || is_illustration(page, span.start)
+        {
+            return false;
+        }
+        let is_full = written.numbers.len() >= old.numbers.len();
+        let is_telling = written.numbers.len() > 1 || page.text[span.clone()].ends_with('x');
+        const NEEDS: &str = "requires required require";
+        let says = |cues| words::has(&page.text[page.sentence(span.start)], cues);
+        match mention(page, span, subject) {
+            Some(Mention::Range) => *is_own && !is_compatible(written, new),
+            Some(Mention::Pin) if *is_own => is_telling || before.len() < span.start,
+            Some(Mention::Pin) => {
+                is_full
+                    && !self.is_dependency
+                    && (before.ends_with(':')
+                        || before.ends_with(['@', '=']) && scope::is_for_contributors(&page.path))
+            }
+            Some(Mention::Nearby) => {
+                *is_own && written.stands_for(old) && is_full && old.numbers.len() > 2
+            }
+            // The project's own minimum stays true, while that of a dependency is the manifest's.
+            Some(Mention::Minimum) => {
+                self.is_dependency
+                    && is_telling
+                    && (says(NEEDS)
+                        || words::has(page.heading_over(span.start), "requirements prerequisites"))
+            }
+            Some(Mention::Prose) if *is_own => {
+                is_telling && says("current currently latest covers")
+            }
+            Some(Mention::Prose) => {
+                is_telling
+                    && (says(NEEDS)
+                        || says("uses bundles bundled pinned default defaults currently"))
+            }
+            None => false,
+        }
+    }
+}
+
+/// Whether the passage shows how to name or to release some version, for which any will do.
+fn is_illustration(page: &Page, at: usize) -> bool {
+    if page.code_at(at).is_some() && words::has(&page.path, "release releasing packaging") {
+        return true;
+    }
+    [&page.text[page.sentence(at)], page.introduction(at)]
+        .iter()
+        .any(|text| {
+            words::has(text, "specific particular different") || text.contains("something like")
+        })
+}
+
+/// Whether a second copy of the version, such as a package manager's recipe, now says what the main
+/// manifest has said since before the change.
+fn only_catches_up(change: &Change, update: &Update) -> Result<bool> {
+    let files = change.now.files()?.iter();
+    let mains = files.filter(|it| !it.path.contains('/') && is_manifest(&it.path));
+    for file in
+        mains.filter(|it| !is_manifest(&update.edit.path) && change.file(&it.path).is_none())
+    {
+        let all = change.now.settings(file)?;
+        if all
+            .iter()
+            .any(|it| it.key() == "version" && it.value == update.new.value)
+        {
+            return Ok(true);
+        }
+    }
+    Ok(false)
 }
 
 /// What the package is called, if this is its own version.
@@ -155,22 +194,13 @@ fn own_names(change: &Change, update: &Update) -> Result<Option<Vec<Str>>> {
     Ok(Some(names))
 }
 
-/// Whether the version is in what a newcomer is told to install.
-fn is_installed(page: &Page, span: &Range<usize>) -> bool {
-    let before = page.before(span.start);
-    page.block_at(span.start).is_some()
-        && (before.contains("<version>")
-            || before.contains("rev: ")
-            || before.contains("releases/download")
-            || before.trim_end_matches('v').ends_with(['@', ':', '='])
-            || before.ends_with("= \""))
-}
-
 enum Mention {
     /// `tool@1.2`, `tool = "1.2"`, `tool/releases/download/1.2`, or in a Maven block.
     Pin,
     /// `tool ^1.2`, which a later version may still satisfy.
     Range,
+    /// `tool >= 1.2`, "tool 1.2 or later".
+    Minimum,
     /// In the same command or block of code as the name.
     Nearby,
     /// "Tool 1.2", "the latest version is 1.2".
@@ -201,59 +231,65 @@ fn mention(page: &Page, span: &Range<usize>, subject: &str) -> Option<Mention> {
         ..span.start]
         .to_ascii_lowercase();
     let after = page.text[span.end..line.end].trim_start_matches(['`', '*', ' ']);
-    // A link into an old tag is meant to stay as it is, and a minimum stays true.
     let bare = before.trim_end_matches('v');
-    if [
-        "/blob/",
-        "/tree/",
-        "/compare/",
-        "...",
-        ">=",
-        ">= ",
-        "> ",
-        "<",
-        "< ",
-    ]
-    .iter()
-    .any(|end| bare.ends_with(end))
-        && !bare.trim_end().ends_with("~>")
+    // A link into an old tag is meant to stay as it is, and one to a heading only repeats it.
+    let word = bare.rsplit(' ').next().unwrap_or(bare);
+    if ["/blob/", "/tree/", "/compare/", "...", "<", "< "]
+        .iter()
+        .any(|end| bare.ends_with(end))
         || after.contains("a later")
         || page.text[line.clone()].contains("/releases/tag/")
-        || [
-            "+",
-            "or later",
-            "or newer",
-            "or higher",
-            "or above",
-            "and later",
-            "and above",
-        ]
-        .iter()
-        .any(|it| after.starts_with(it))
+        || after.starts_with("](#")
+        || word.contains("](#")
     {
         return None;
     }
+    const UPWARDS: [&str; 7] = [
+        "+",
+        "or later",
+        "or newer",
+        "or higher",
+        "or above",
+        "and later",
+        "and above",
+    ];
+    let is_minimum = UPWARDS.iter().any(|it| after.starts_with(it))
+        || bare.trim_end().ends_with(">=")
+        || bare.ends_with(" > ");
     let Some(at) = before
         .rfind(subject)
         .filter(|at| !before[..*at].ends_with(|c: char| c.is_alphanumeric() || c == '-'))
     else {
-        return (block.is_none() && bare.contains("version"))
+        // With no name beside it, a short version may be anything's.
+        let is_full = page.text[span.clone()].matches('.').count() > 1;
+        return (block.is_none() && is_full && !is_minimum && words::has(bare, "version release"))
             .then_some(Mention::Prose)
-            .filter(|_| bare.contains("latest") || bare.contains("current"));
+            .filter(|_| words::has(bare, "latest current"));
     };
     let between = &before[at + subject.len()..];
-    let is_whole = whole_words(&before[at..], subject).next().is_some() || between.len() <= 2;
+    let is_whole = has_word(&before[at..], subject) || between.len() <= 2;
     let joins =
         "v version releases download archive refs tags tag rev git artifactid package pre commit";
     let is_tight = words::split(between).all(|word| words::has(&word, joins))
         && !between.contains(|c: char| c.is_ascii_digit())
         && !between.contains("\n\n");
     let in_code = page.code_at(span.start).is_some();
+    // After other words the version is theirs, as in `other = "1.2"`, or is some program's output.
+    let own_line = between.rsplit('\n').next().unwrap_or(between);
+    let mut others = own_line.split(' ').filter(|word| !word.starts_with('-'));
+    let is_anothers = between.contains([' ', '\n'])
+        && others.any(|it| !words::split(it).all(|word| words::has(&word, joins)));
+    let opens_line =
+        block.is_some() && (at == 0 || before[..at].trim_end_matches(' ').ends_with('\n'));
     Some(match is_tight {
+        _ if is_minimum => is_tight.then_some(Mention::Minimum)?,
         true if between.contains(['^', '~']) => Mention::Range,
+        // The first line of `--help` or `--version`. Other output would do with any version.
+        true if between == " " && opens_line => Mention::Nearby,
+        true if matches!(between, " " | " v") => Mention::Prose,
         true if in_code || !between.contains(' ') => Mention::Pin,
         true => Mention::Prose,
-        false if is_whole && (in_code || !between.contains(' ')) => Mention::Nearby,
+        false if is_whole && !is_anothers && (in_code || !between.contains(' ')) => Mention::Nearby,
         false => return None,
     })
 }

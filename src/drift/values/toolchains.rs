@@ -6,11 +6,11 @@ use std::ops::Range;
 use super::Update;
 use super::version::{self, Version};
 use crate::Result;
-use crate::drift::change::{Change, Edit, Lines};
-use crate::drift::page::Page;
-use crate::drift::project::is_manifest;
+use crate::drift::change::{Change, Edit};
+use crate::drift::page::{self, Page};
+use crate::drift::project::{Project, is_manifest};
 use crate::drift::scope::{self, Purpose};
-use crate::drift::settings::{self, Setting};
+use crate::drift::settings::Setting;
 use crate::drift::stale::Stale;
 use crate::drift::words;
 
@@ -47,7 +47,7 @@ const TOOLS: [Tool; 12] = [
         "java jdk mavencompilerrelease mavencompilersource sourcecompatibility",
         "java jdk",
     ),
-    tool_row(".NET", "dotnet", "net dotnet"),
+    tool_row(".NET", "dotnet sdk", "net dotnet"),
     tool_row("Terraform", "terraform required", "terraform"),
     tool_row("CMake", "cmake", "cmake"),
     tool_row("Elixir", "elixir", "elixir"),
@@ -109,15 +109,30 @@ pub fn check(
         else {
             continue;
         };
-        if was == is {
+        if was.agrees(&is) {
             continue;
         }
         let mut places = Vec::new();
         for page in change.now.pages()? {
             for (span, written) in version::all_in(page) {
                 let is_old = written.agrees(&was) && !written.agrees(&is);
+                // "Needs 3.7. For 3.6, install an older release" has been brought up to date.
+                let is_known = || {
+                    let before = page.paragraph(span.start).start..span.start;
+                    let mut earlier =
+                        version::all_in(page).filter(|it| before.contains(&it.0.start));
+                    earlier.any(|(_, other)| {
+                        other.numbers.len() == written.numbers.len() && other.agrees(&is)
+                    })
+                };
+                // Java is built with one version to run on an older, so CI speaks for contributors only.
+                let is_addressed = edit.purpose != Purpose::Tooling
+                    || tool.name != "Java"
+                    || scope::is_for_contributors(&page.path);
                 if is_old
-                    && is_requirement(page, &span, tool)
+                    && is_addressed
+                    && is_requirement(page, &span, tool, change.now.project()?)
+                    && !is_known()
                     && !is_held_elsewhere(change, edit, tool, page, &written)?
                 {
                     places.push((page, span));
@@ -134,7 +149,7 @@ pub fn check(
     Ok(())
 }
 
-fn is_requirement(page: &Page, span: &Range<usize>, tool: &Tool) -> bool {
+fn is_requirement(page: &Page, span: &Range<usize>, tool: &Tool, project: &Project) -> bool {
     const REQUIRED: &str = "require requires required requirement requirements prerequisite prerequisites need \
         needs minimum least msrv supports supported support must install installed compiles later newer higher above";
     let sentence = page.sentence(span.start);
@@ -157,26 +172,33 @@ fn is_requirement(page: &Page, span: &Range<usize>, tool: &Tool) -> bool {
         .rev()
         .take(reach)
         .any(|word| words::has(word, tool.words));
-    // "Widget 2.9 to 2.11: Java 7" tells what older releases need.
-    let is_of_releases = before.contains(':')
-        && before
-            .split(" to ")
-            .nth(1)
-            .is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_digit()));
-    if !is_named || is_of_releases || version::dates_something(page, span.start) {
+    if !is_named || project.is_release_in(before) || version::dates_something(page, span.start) {
         return false;
     }
+    // "For Node 18+, do this" requires nothing.
+    let is_conditional = words::split(before)
+        .next()
+        .is_some_and(|word| words::has(&word, "for if on with in"));
     let is_told = words::has(&page.text[sentence], REQUIRED)
         || words::has(page.heading_over(span.start), REQUIRED)
-        || page.text[span.end..].starts_with('+')
+        || page.text[span.end..].starts_with('+') && !is_conditional
         || own.trim_end().ends_with(">=");
-    let is_front = scope::is_front(&page.path);
+    let is_for_contributors = scope::is_for_contributors(&page.path);
+    let is_stated = page::opens_item(&page.text[page.paragraph(span.start)])
+        || words::has(before, "use uses using built written targets target");
     match page.block_at(span.start) {
-        Some(_) => scope::is_for_contributors(&page.path),
+        // A command that gets the tool, and not some output that names it.
+        Some(_) => {
+            is_for_contributors
+                && words::has(
+                    before,
+                    "install add use default rustup nvm pyenv from image",
+                )
+        }
         None => {
-            is_told && is_front
-                || scope::is_for_contributors(&page.path)
-                    && last.last().is_some_and(|word| words::has(word, tool.words))
+            let is_named_last = last.last().is_some_and(|word| words::has(word, tool.words));
+            is_told && scope::is_front(&page.path)
+                || is_for_contributors && is_named_last && is_stated
         }
     }
 }
@@ -209,13 +231,12 @@ fn is_held_elsewhere(
             }
         };
         if outranks && file.purpose != Purpose::Example {
-            let settings = settings::of_file(
-                &file.path,
-                &Lines::new(&change.now.text(&file.path, file.blob)?),
-            )
-            .unwrap_or_default();
-            if oldest(&file.path, &settings, tool)
-                .is_some_and(|(held, _)| held.agrees(written) || held < *written)
+            // Where a manifest gives the version, CI only follows it.
+            let decides = edit.purpose == Purpose::Tooling
+                && is_manifest(&file.path)
+                && is_over_page(&file.path);
+            if oldest(&file.path, &change.now.settings(file)?, tool)
+                .is_some_and(|(held, _)| decides || held.agrees(written) || held < *written)
             {
                 return Ok(true);
             }

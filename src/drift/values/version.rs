@@ -72,6 +72,22 @@ impl<'a> Version<'a> {
             .all(|(one, two)| one == two)
     }
 
+    /// Whether this may be the last release before `next`, as 1.9.3 is before 1.10.0 and 2.0.0.
+    fn precedes(&self, next: &Self) -> bool {
+        let step = next.numbers.iter().rposition(|number| *number > 0);
+        step.is_some_and(|at| {
+            self.stage.is_empty()
+                && self.numbers.get(at) == Some(&(next.numbers[at] - 1))
+                && self.numbers[..at] == next.numbers[..at]
+        })
+    }
+
+    /// Whether this is the version to install while a manifest says `declared`. As long as the next
+    /// release is worked on, that is still the last one.
+    pub fn is_current(&self, declared: &Self) -> bool {
+        self.stands_for(declared) || !declared.stage.is_empty() && self.precedes(declared)
+    }
+
     /// Whether this is `full`, or a shorter way to write it.
     pub fn stands_for(&self, full: &Self) -> bool {
         let is_shorter = self.numbers.len() < full.numbers.len() && self.stage.is_empty();
@@ -106,7 +122,7 @@ pub fn all_in(page: &Page) -> impl Iterator<Item = (Range<usize>, Version<'_>)> 
 /// Whether the words before the version at `at` date something by it, as "since 1.2" does.
 pub fn dates_something(page: &Page, at: usize) -> bool {
     const DATING: &str = "since added introduced starting beginning before until after prior released fixed \
-        versionadded versionchanged changed landed was were from";
+        versionadded versionchanged changed landed was were from below";
     let before = page.text[page.sentence(at).start..at].to_lowercase();
     // `FROM tool:1.2` and "download from example.com/1.2" date nothing.
     let reach =
@@ -119,7 +135,7 @@ pub fn dates_something(page: &Page, at: usize) -> bool {
     let last: Vec<_> = last.into_iter().rev().collect();
     let last = last.join(" ");
     words::has(&last, DATING)
-        || ["as of", "new in", "available in"]
+        || ["as of", "new in", "available in", "supported in"]
             .iter()
             .any(|it| last.contains(it))
 }

@@ -1,4 +1,4 @@
-//! FACT-020: a set of siblings gained or lost one, and a list that named nearly all of them did not.
+//! The sets of siblings that gained or lost one: declarations, lines of a block, and files.
 
 use std::cell::OnceCell;
 use std::collections::BTreeMap;
@@ -6,200 +6,110 @@ use std::ops::Range;
 
 use foldhash::HashSet;
 
-use super::change::{Change, Edit, Lines};
-use super::filter::Query;
-use super::page::{self, Page};
-use super::scope::{self, Purpose};
-use super::stale::{Cause, Kind, Stale};
-use super::tokens::{self, Token};
-use super::words;
+use super::FEWEST;
+use crate::drift::change::{Change, Edit, Lines};
+use crate::drift::names::declared;
+use crate::drift::scope::{self, Purpose};
+use crate::drift::stale::{Cause, Noun};
+use crate::drift::tokens::{self, Token};
+use crate::drift::{page, words};
 use crate::filetype::{FileType, Language};
 use crate::{Result, Str};
-
-/// Fewer names than this are together by chance.
-const FEWEST: usize = 4;
 
 /// In a file that gained more lines than this, the diff no longer shows what joined what.
 const REWRITTEN: usize = 1000;
 
 /// One member that came or went, and the others, in the source's order.
-struct Member {
-    name: Str,
-    is_new: bool,
-    is_file: bool,
-    siblings: Vec<Str>,
+pub struct Member {
+    pub name: Str,
+    pub is_new: bool,
+    pub is_file: bool,
+    pub siblings: Vec<Str>,
     /// How many of the siblings come before it.
-    position: usize,
-    cause: Cause,
+    pub position: usize,
+    pub cause: Cause,
 }
 
-pub fn find(change: &Change) -> Result<Vec<Stale>> {
+pub fn of(change: &Change) -> Result<Vec<Member>> {
     let mut members = files(change)?;
-    for edit in change
-        .sources()
-        .filter(|edit| !edit.old.text.is_empty() && !edit.new.text.is_empty())
-    {
-        if !scope::is_generated(&edit.new.text) && edit.added().nth(REWRITTEN).is_none() {
+    for edit in change.sources() {
+        let is_edited = !edit.old.text.is_empty() && !edit.new.text.is_empty();
+        if is_edited
+            && !scope::is_generated(&edit.new.text)
+            && edit.added().nth(REWRITTEN).is_none()
+        {
             members.extend(in_code(edit, true));
             members.extend(in_code(edit, false));
+            members.extend(declarations(change, edit));
         }
     }
-    if members.iter().all(|member| member.siblings.len() < FEWEST) {
-        return Ok(Vec::new());
-    }
-    let pages = originals(change.now.pages()?);
-    let (mut found, mut reported) = (Vec::new(), HashSet::default());
-    for member in members
-        .iter()
-        .filter(|member| member.siblings.len() >= FEWEST)
-    {
-        let queries = |name: &Str| {
-            words::spellings(name)
-                .iter()
-                .map(|it| Query::new(it))
-                .collect::<Vec<_>>()
-        };
-        let siblings: Vec<_> = member.siblings.iter().map(queries).collect();
-        let own = queries(&member.name);
-        for page in pages.iter().copied() {
-            let has = |queries: &Vec<Query>| queries.iter().any(|query| page.may_have(query));
-            let mut lacking = siblings.iter().filter(|queries| !has(queries));
-            if lacking.nth(siblings.len() / 5).is_none() && (member.is_new || has(&own)) {
-                // A schema and the code that it is made from gain the same member.
-                found.extend(
-                    check(change, page, member)?
-                        .filter(|_| reported.insert((&page.path, words::folded(&member.name)))),
-                );
-            }
-        }
-    }
-    Ok(found)
+    members.retain(|member| member.siblings.len() >= FEWEST);
+    Ok(members)
 }
 
-/// A translation is always a little behind, and gets a new item from its original.
-fn originals(pages: &[Page]) -> Vec<&Page> {
-    let paths: HashSet<_> = pages.iter().map(|page| &*page.path).collect();
-    let is_original =
-        |page: &&Page| !scope::originals(&page.path).any(|path| paths.contains(&*path));
-    pages.iter().filter(is_original).collect()
-}
-
-fn check(change: &Change, page: &Page, member: &Member) -> Result<Option<Stale>> {
-    let own = words::folded(&member.name);
-    if member.is_new
-        && words::spellings(&member.name)
+impl Member {
+    /// `all` are the names of the set in order, with this one, and `is_shared` tells those that both
+    /// sides have.
+    fn among(
+        name: &str,
+        all: &[&str],
+        is_shared: impl Fn(&str) -> bool,
+        is_new: bool,
+        edit: &Edit,
+        line: usize,
+    ) -> Self {
+        let before = all.iter().take_while(|other| **other != name);
+        let mut seen = HashSet::default();
+        let siblings = all
             .iter()
-            .any(|name| page.mentions(name).next().is_some())
-        && words::is_distinctive(&member.name)
-    {
-        return Ok(None);
-    }
-    let siblings: Vec<_> = member
-        .siblings
-        .iter()
-        .map(|name| words::folded(name))
-        .collect();
-    for list in page.lists() {
-        let place = |name: &Str| {
-            list.iter()
-                .find(|item| item.name == *name)
-                .map(|item| item.span.clone())
-        };
-        let listed = siblings.iter().filter_map(place).count();
-        // A short sample sets the few options that it needs.
-        let fewest = if page.block_at(list[0].span.start).is_some() && !member.is_file {
-            2 * FEWEST
-        } else {
-            FEWEST
-        };
-        if listed < fewest || listed * 10 < siblings.len() * 9 || listed * 10 < list.len() * 8 {
-            continue;
-        }
-        // A directory of providers is not a table of providers: it has helpers too.
-        let is_path = |item: &&page::Item| {
-            let (line, name) = (
-                &page.text[page.line_at(item.span.start)],
-                &page.text[item.span.clone()],
-            );
-            line.contains(&format!("/{name}")) && line.contains("](")
-                || line.contains(&format!("{name}/"))
-                || line.contains(&format!("{name}."))
-        };
-        if member.is_file && list.iter().filter(is_path).count() * 2 < list.len() {
-            continue;
-        }
-        let whole = list[0].span.start..page.line_at(list[list.len() - 1].span.end).end;
-        let (kind, span) = if member.is_new {
-            if words::folded(&page.text[whole.clone()]).contains(&*own)
-                || member.name.contains('.') && !member.is_file
-                || is_partial(page, &whole)
-                || was_revised(change, page, list)?
-            {
-                return Ok(None);
-            }
-            // Where the new item would go.
-            let before = match list.is_sorted_by_key(|item| &item.name) {
-                true => list
-                    .iter()
-                    .rfind(|item| item.name < own)
-                    .map(|item| item.span.clone()),
-                false => siblings[..member.position].iter().rev().find_map(place),
-            };
-            (
-                Kind::ListLacks {
-                    item: member.name.clone(),
-                    listed,
-                },
-                before.unwrap_or(list[0].span.clone()),
-            )
-        } else {
-            let Some(span) = place(&own) else { continue };
-            (
-                Kind::ListKeeps {
-                    item: member.name.clone(),
-                },
-                span,
-            )
-        };
-        let is_current = if member.is_new {
-            !page.is_in_past_section(span.start)
-        } else {
-            !page.tells_of_the_past(span.start)
-        };
-        if is_current && change.was_said(page, &span)? {
-            return Ok(Some(page.stale(span, kind, Some(member.cause.clone()))));
+            .filter(|other| is_shared(other) && seen.insert(**other));
+        let siblings: Vec<_> = siblings.map(|it| Str::from(*it)).collect();
+        Self {
+            name: name.into(),
+            is_new,
+            is_file: false,
+            position: before
+                .filter(|other| is_shared(other))
+                .count()
+                .min(siblings.len()),
+            siblings,
+            cause: match is_new {
+                true => Cause::line(&edit.path, line),
+                false => Cause::file(&edit.path),
+            },
         }
     }
-    Ok(None)
 }
 
-/// Whether the list has gained other items, so that someone has chosen what it holds.
-fn was_revised(change: &Change, page: &Page, list: &[page::Item]) -> Result<bool> {
-    for item in list {
-        if !change.was_said(page, &item.span)? {
-            return Ok(true);
-        }
+/// New flags, subcommands, variables and targets, whose siblings may stand anywhere in their file.
+fn declarations(change: &Change, edit: &Edit) -> Vec<Member> {
+    if edit.kind().keys.is_some() {
+        return Vec::new();
     }
-    Ok(false)
-}
-
-/// Whether the list says that it gives only some.
-fn is_partial(page: &Page, list: &Range<usize>) -> bool {
-    let above = page.text[..page.line_at(list.start).start]
-        .lines()
-        .rev()
-        .find(|line| line.contains(char::is_alphabetic));
-    let (above, last) = (
-        above.unwrap_or_default(),
-        &page.text[page.line_at(list.end)],
-    );
-    let first = &page.text[page.line_at(list.start).start..list.start];
-    [above, first].iter().any(|text| {
-        words::has(text, "example examples such some including common key main")
-            || text.contains("e.g.")
-    }) || last.contains("etc")
-        || last.contains("...")
-        || last.contains("and more")
+    let [old, mut new] = declared::on_both_sides(change, edit);
+    new.retain(|(name, noun, line)| {
+        matches!(
+            noun,
+            Noun::Flag | Noun::Subcommand | Noun::Variable | Noun::MakeTarget
+        ) && !old.iter().any(|it| it.0 == *name)
+            && !is_hidden(&edit.new, *line)
+    });
+    if new.is_empty() {
+        return Vec::new();
+    }
+    let all = declared::in_file(&edit.path, &edit.new);
+    let is_changed = |line: usize| edit.hunks.iter().any(|hunk| hunk.new.contains(&line));
+    new.retain(|(name, ..)| all.iter().all(|it| it.0 != *name || is_changed(it.2)));
+    let member = |(name, noun, line): &declared::Declared| {
+        let alike: Vec<_> = all
+            .iter()
+            .filter(|it| it.1 == *noun)
+            .map(|it| &*it.0)
+            .collect();
+        let is_shared = |other: &str| !new.iter().any(|it| it.0 == other);
+        Member::among(name, &alike, is_shared, true, edit, *line)
+    };
+    new.iter().map(member).collect()
 }
 
 /// The names on the added lines that the old file lacks, or the other way round.
@@ -229,30 +139,7 @@ fn in_code(edit: &Edit, is_new: bool) -> Vec<Member> {
     for (index, line) in changed {
         let tokens = tokens::of(line, kind);
         let mut add = |name: &str, all: &[&str]| {
-            let position = all
-                .iter()
-                .take_while(|other| **other != name)
-                .filter(|other| is_shared(other))
-                .count();
-            let mut seen = HashSet::default();
-            let siblings = all
-                .iter()
-                .filter(|other| seen.insert(**other) && is_shared(other))
-                .map(|it| Str::from(*it))
-                .collect();
-            let cause = if is_new {
-                Cause::line(&edit.path, index)
-            } else {
-                Cause::file(&edit.path)
-            };
-            members.push(Member {
-                name: name.into(),
-                is_new,
-                is_file: false,
-                siblings,
-                position,
-                cause,
-            });
+            members.push(Member::among(name, all, is_shared, is_new, edit, index));
         };
         let row = row(&tokens);
         if row.len() > FEWEST {
@@ -306,6 +193,9 @@ fn is_hidden(lines: &Lines, index: usize) -> bool {
 
 /// The name that a line adds to its block, and what stands before the name, which siblings share.
 fn entry<'a>(tokens: &[Token<'a>], kind: FileType) -> Option<(String, &'a str)> {
+    if matches!(tokens.first(), Some(Token::Sign("}" | "]" | ")"))) {
+        return None;
+    }
     let is_opener = |token: &Token| matches!(token, Token::Sign("=" | ":" | ":=" | "=>"));
     let call = tokens.iter().take_while(|token| {
         !is_opener(token) || tokens.contains(&Token::Sign("(")) && *token != &Token::Sign(":")
@@ -351,10 +241,8 @@ fn row<'a>(tokens: &[Token<'a>]) -> Vec<&'a str> {
             .skip(at + 2)
             .filter_map(|token| token.name())
             .collect(),
-        None => tokens
-            .iter()
-            .filter(|token| matches!(token, Token::Quoted(_)))
-            .filter_map(|token| token.name())
+        None => tokens::strings(tokens)
+            .filter(|text| tokens::is_name(text))
             .collect(),
     }
 }

@@ -1,0 +1,80 @@
+//! FACT-019: samples and pasted output.
+
+use super::{edit_leaves, leaves};
+
+#[test]
+fn a_copy_is_behind_only_if_it_is_a_copy() {
+    let sample = "client = Client(retries=3)\nreply = client.get('/users')\nprint(reply.json())\n";
+    let readme = format!(
+        "```python\n{sample}```\n\n```python\nreply = client.get('/users')\n```\n\n```\n-v  print every file that was skipped\n```\n"
+    );
+    let before = [
+        ("examples/a.py", sample),
+        ("cli.py", "HELP = 'print every file that was skipped'\n"),
+        ("README.md", &readme),
+    ];
+    leaves(
+        &before,
+        &[
+            ("examples/a.py", &sample.replace("get(", "fetch(")),
+            ("cli.py", "HELP = 'say more'\n"),
+        ],
+        &["019 README.md:3", "019 README.md:12"],
+    );
+    leaves(
+        &before,
+        &[
+            ("examples/a.py", &sample.replace('\'', "\"")),
+            (
+                "cli.py",
+                "HELP = ('print every file '\n  'that was skipped')\n",
+            ),
+        ],
+        &[],
+    );
+}
+
+#[test]
+fn a_sample_follows_values_and_not_style() {
+    let sample =
+        "client = Client(retries=3)\ndef handle(reply, unused): pass\nwidget.show(client.name)\n";
+    let (file, readme) = (
+        ("examples/a.py", sample),
+        format!("```python\n{sample}```\n"),
+    );
+    edit_leaves(file, ["3", "5"], &readme, &["019 README.md:2"]);
+    edit_leaves(file, [", unused", ""], &readme, &[]);
+    edit_leaves(file, ["widget.show", "show"], &readme, &[]);
+}
+
+#[test]
+fn an_adapted_sample_follows_only_a_file_that_the_page_names() {
+    let sample: String = (1..7).map(|n| format!("register_step({n})\n")).collect();
+    let (file, readme) = (
+        ("examples/steps.py", &*sample),
+        format!("```python\n{sample}something_else()\n```\n"),
+    );
+    edit_leaves(file, ["(1)", "(9)"], &readme, &[]);
+    edit_leaves(
+        file,
+        ["(1)", "(9)"],
+        &format!("{readme}\nFrom `steps.py`.\n"),
+        &["019 README.md:2"],
+    );
+}
+
+#[test]
+fn a_removed_string_is_missed_in_output_only() {
+    let (long, short) = (
+        "say('no file was found in the folder')\n",
+        "sh('bundle exec rake test')\n",
+    );
+    let readme = "```\nno file was found in the folder\n```\n\n```python\nmine = \"no file was found in the folder\"\n```\n\n`bundle exec rake test`\n";
+    let both = [long, short].concat();
+    edit_leaves(
+        ("a.py", &format!("x = 1\n{both}")),
+        [&both, ""],
+        readme,
+        &["019 README.md:2"],
+    );
+}
