@@ -193,9 +193,6 @@ fn is_hidden(lines: &Lines, index: usize) -> bool {
 
 /// The name that a line adds to its block, and what stands before the name, which siblings share.
 fn entry<'a>(tokens: &[Token<'a>], kind: FileType) -> Option<(String, &'a str)> {
-    if matches!(tokens.first(), Some(Token::Sign("}" | "]" | ")"))) {
-        return None;
-    }
     let is_opener = |token: &Token| matches!(token, Token::Sign("=" | ":" | ":=" | "=>"));
     let call = tokens.iter().take_while(|token| {
         !is_opener(token) || tokens.contains(&Token::Sign("(")) && *token != &Token::Sign(":")
@@ -239,6 +236,7 @@ fn row<'a>(tokens: &[Token<'a>]) -> Vec<&'a str> {
         Some(at) => tokens
             .iter()
             .skip(at + 2)
+            .take_while(|token| !matches!(token, Token::Sign("]" | ")")))
             .filter_map(|token| token.name())
             .collect(),
         None => tokens::strings(tokens)

@@ -109,6 +109,7 @@ fn check(change: &Change, page: &Page, member: &Member) -> Result<Option<Stale>>
                 || is_partial(page, &whole)
                 || was_revised(change, page, list)?
                 || was_placed(change, page, member, listed)?
+                || was_known(change, member)?
             {
                 return Ok(None);
             }
@@ -173,6 +174,13 @@ fn was_placed(change: &Change, page: &Page, member: &Member, listed: usize) -> R
         }
     }
     Ok(false)
+}
+
+/// Whether a file that did not change has the member, so that a schema, say, has only caught up.
+fn was_known(change: &Change, member: &Member) -> Result<bool> {
+    let name = &*member.name;
+    let has = |path: &str, text: &str| change.file(path).is_none() && page::has_word(text, name);
+    Ok(words::is_distinctive(name) && !member.is_file && change.now.any_code(name, has)?)
 }
 
 /// Whether the list says that it gives only some.

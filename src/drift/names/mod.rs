@@ -140,9 +140,10 @@ fn is_used(change: &Change, name: &str) -> Result<bool> {
 fn is_used_in_any_spelling(change: &Change, name: &str) -> Result<bool> {
     let spellings = words::spellings(name);
     // What moved is in a changed file, which spares reading the rest.
-    if spellings
-        .iter()
-        .any(|spelling| change.is_in_edits(spelling))
+    if is_built(change.added_code(), name)
+        || spellings
+            .iter()
+            .any(|spelling| change.is_in_edits(spelling))
     {
         return Ok(true);
     }
@@ -152,4 +153,16 @@ fn is_used_in_any_spelling(change: &Change, name: &str) -> Result<bool> {
         }
     }
     Ok(false)
+}
+
+/// Whether `code` may put the name together at run time, as in `"{kind}_save_all"`.
+fn is_built(code: &str, name: &str) -> bool {
+    name.match_indices('_').any(|(at, _)| {
+        let (start, end) = (&name[..=at], &name[at..]);
+        end.len() > 6 && code.contains(&format!("}}{end}"))
+            || start.len() > 6
+                && ["{", "#{", "${"]
+                    .iter()
+                    .any(|sign| code.contains(&format!("{start}{sign}")))
+    })
 }

@@ -51,9 +51,7 @@ pub fn survives(change: &Change, lost: &Lost) -> Result<bool> {
         }
         Noun::Package => edit.new.text.is_empty() || in_files(&is_manifest, &declares)?,
         Noun::Dependency | Noun::Tool => {
-            // A fork, such as `name-ng`, stands in for it.
             change.now.project()?.is_called(name)
-                || edit.added().any(|(_, line)| line.contains(name))
                 || match (lost.noun, file) {
                     (Noun::Dependency, "package.json") => in_files(&is_manifest, &declares)?,
                     _ => in_files(&is_manifest, &|_, text| has_word(text, name))?,

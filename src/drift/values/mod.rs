@@ -41,7 +41,10 @@ pub fn find(change: &Change) -> Result<Vec<Stale>> {
             continue;
         }
         for update in updates(edit, old, new) {
-            if toolchains::tool(&edit.path, update.new).is_none()
+            // `[tool.*]` sets up other people's tools, of which Poetry holds the project's own data.
+            let is_foreign = matches!(&update.new.names[..], [.., name, table] if table == "tool" && name != "poetry");
+            if !is_foreign
+                && toolchains::tool(&edit.path, update.new).is_none()
                 && !releases::check(change, &update, &mut found)?
             {
                 defaults::check(change, &update, &mut found)?;

@@ -281,12 +281,15 @@ fn mention(page: &Page, span: &Range<usize>, subject: &str) -> Option<Mention> {
         && others.any(|it| !words::split(it).all(|word| words::has(&word, joins)));
     let opens_line =
         block.is_some() && (at == 0 || before[..at].trim_end_matches(' ').ends_with('\n'));
+    let is_alone = before[..at].ends_with('`') || !in_code && before[..at].ends_with(' ');
     Some(match is_tight {
         _ if is_minimum => is_tight.then_some(Mention::Minimum)?,
         true if between.contains(['^', '~']) => Mention::Range,
         // The first line of `--help` or `--version`. Other output would do with any version.
         true if between == " " && opens_line => Mention::Nearby,
         true if matches!(between, " " | " v") => Mention::Prose,
+        // With no command or path before it, `tool@1.2` is only what that release is called.
+        true if between.starts_with('@') && block.is_none() && is_alone => Mention::Prose,
         true if in_code || !between.contains(' ') => Mention::Pin,
         true => Mention::Prose,
         false if is_whole && !is_anothers && (in_code || !between.contains(' ')) => Mention::Nearby,

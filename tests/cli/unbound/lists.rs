@@ -127,12 +127,26 @@ fn a_url_or_a_list_of_other_files_is_no_list_of_these() {
 }
 
 #[test]
-fn the_end_of_a_table_is_no_member() {
-    let code = format!("module A\n{}end\n", each("  §\n"));
+fn a_method_after_a_row_is_no_member() {
+    let code = format!("KINDS = %i[{}]\n", each("§ "));
+    edit_leaves(("a.rb", &code), ["]", "].freeze"], &each("- `§`\n"), &[]);
     edit_leaves(
         ("a.rb", &code),
-        ["end\n", "  }.freeze\nend\n"],
+        ["]", "juliet]"],
         &each("- `§`\n"),
-        &[],
+        &["020 README.md:9"],
     );
+}
+
+#[test]
+fn a_schema_that_catches_up_adds_nothing() {
+    let (schema, readme) = (each("§: 1\n"), each("- `§`\n"));
+    let after = ("schema.yml", &*format!("{schema}show_all: 1\n"));
+    let before = [
+        ("schema.yml", &*schema),
+        ("README.md", &readme),
+        ("a.py", "show_all = 1\n"),
+    ];
+    leaves(&before[..2], &[after], &["020 README.md:9"]);
+    leaves(&before, &[after], &[]);
 }

@@ -310,7 +310,6 @@ fn a_dependency_counts_only_where_todays_project_is_said_to_use_it() {
         readme,
         &["017 README.md:1"],
     );
-    edit_leaves(manifest, ["quick-json", "quick-json-ng"], readme, &[]);
 }
 
 #[test]
@@ -327,6 +326,17 @@ fn a_flag_that_was_passed_on_or_a_patched_method_is_not_the_projects() {
         ("a.rb", patch),
         ["spawn", "other"],
         "Call `Process.spawn`.\n",
+        &[],
+    );
+}
+
+#[test]
+fn a_name_may_be_built_at_run_time() {
+    let code = "def sequel_save_all\nend\n";
+    edit_leaves(
+        ("a.rb", code),
+        [code, "define_method(\"#{orm}_save_all\") {}\n"],
+        "Call `sequel_save_all`.\n",
         &[],
     );
 }

@@ -150,7 +150,7 @@ fn a_release_outdates_only_the_one_before_it() {
 #[test]
 fn a_version_that_only_illustrates_is_left_alone() {
     let readme = "The current release is 2.3.1.\n\n```\nwidget 2.3.1\n```\n\n```\nDEBUG started widget v2.3.1\n[log] widget thinks it is 2.3.1\n```\n\n\
-                  ```toml\n[tool.widget]\nother = \"2.3.1\"\n```\n\nTo get a specific version:\n\n```sh\nnpm i widget@2.3.1\n```\n\n- [Widget v2](#widget-v2)\n";
+                  ```toml\n[tool.widget]\nother = \"2.3.1\"\n```\n\nTo get a specific version:\n\n```sh\nnpm i widget@2.3.1\n```\n\n- [Widget v2](#widget-v2)\n\nWhat makes up `widget@2.3.1`?\n";
     edit_leaves(
         ("package.json", r#"{"name": "widget", "version": "2.3.1"}"#),
         ["2.3.1", "3.0.0"],
@@ -168,7 +168,7 @@ fn a_file_that_catches_up_with_the_manifest_breaks_nothing() {
                 "[package]\nname = \"widget\"\nversion = \"2.0.0\"\n",
             ),
             ("brew/widget.rb", "version '1.0.0'\n"),
-            ("README.md", "`widget@1.0.0`\n"),
+            ("README.md", "`npm i widget@1.0.0`\n"),
         ],
         &[("brew/widget.rb", "version '2.0.0'\n")],
         &[],
@@ -338,9 +338,26 @@ fn a_schemas_version_and_the_steps_of_a_release_are_not_the_release() {
                 "docs/format.md",
                 "Widget writes JSON.\n\nThe current version is 1.0.\n",
             ),
-            ("docs/releasing.md", "Tag it as `widget@1.0.3`.\n"),
+            ("docs/releasing.md", "Run `git tag widget@1.0.3`.\n"),
         ],
         &[("Cargo.toml", &manifest("1.1.0"))],
         &[],
+    );
+}
+
+#[test]
+fn another_tools_setting_is_not_the_projects() {
+    let (readme, bump) = ("The default line length is 88.\n", ["88", "100"]);
+    edit_leaves(
+        ("pyproject.toml", "[tool.ruff]\nline-length = 88\n"),
+        bump,
+        readme,
+        &[],
+    );
+    edit_leaves(
+        ("config.toml", "[format]\nline-length = 88\n"),
+        bump,
+        readme,
+        &["018 README.md:1"],
     );
 }
