@@ -77,14 +77,15 @@ pub fn check(change: &Change, edit: &Edit, found: &mut Vec<Stale>) -> Result<()>
                 .iter()
                 .filter(|it| suspects.contains(&*it.name))
             {
-                let has = |it: &&Definition| {
+                let has = |it: &Definition| {
                     tokens::uses(
                         &edit.new.text[it.span.clone()],
                         edit.kind(),
                         &parameter.name,
                     )
                 };
-                if !same.iter().any(has) {
+                // A document's call may be of any function of that name.
+                if !new.iter().filter(|it| it.name == was.name).any(has) {
                     removed_parameter(change, edit, was, &parameter.name, found)?;
                 }
             }

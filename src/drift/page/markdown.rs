@@ -77,6 +77,11 @@ pub fn read(text: &str) -> Outline {
             .strip_prefix('(')
             .and_then(|rest| rest.strip_suffix(")="));
         outline.labels.extend(label.map(Into::into));
+        // The panels and tabs of MkDocs and Retype have anchors, as headings do.
+        let panel = ["==- ", "=== ", "+++ "]
+            .iter()
+            .find_map(|sign| line.strip_prefix(sign));
+        outline.ids.extend(panel.map(Into::into));
         // `{#id}`, `{: #id }` and `{/* #id */}` give an anchor to what they follow.
         let attributes = line
             .split('{')
@@ -159,6 +164,11 @@ fn block(outline: &mut Outline, text: &str, range: Range<usize>, kind: &CodeBloc
             .lines()
             .filter_map(|line| line.trim().strip_prefix(":name: "));
         outline.labels.extend(names.map(Into::into));
+    }
+    // A fence that is never closed hides the headings after it only from some renderers.
+    if matches!(kind, CodeBlockKind::Fenced(_)) && !written.trim_end().ends_with(['`', '~']) {
+        let titles = body.lines().filter(|line| line.starts_with('#'));
+        outline.ids.extend(titles.map(Into::into));
     }
     let language = info.split([' ', ',', '{', ':']).next().unwrap_or_default();
     outline.code.push(Code {

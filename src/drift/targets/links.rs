@@ -29,8 +29,11 @@ pub fn check(change: &Change, page: &Page, found: &mut Vec<Stale>) -> Result<()>
             found.push(stale);
         }
     }
-    for (span, route) in urls::site_urls(change.now.project()?, &page.text) {
-        found.extend(site_page(change, page, span, route)?);
+    // A changelog's URLs are of sites long since rearranged, of which the files tell nothing.
+    if Purpose::of(&page.path) == Purpose::Document {
+        for (span, route) in urls::site_urls(change.now.project()?, &page.text) {
+            found.extend(site_page(change, page, span, route)?);
+        }
     }
     Ok(())
 }
@@ -73,6 +76,9 @@ fn anchor_gone(
     anchor: &str,
     target: &Page,
 ) -> Result<Option<Stale>> {
+    if redirects(change, &format!("#{anchor}")) {
+        return Ok(None);
+    }
     let moved_to = page_that_gained(change, anchor)?;
     // A page that includes another shows its headings too.
     let includes = |line: &str| {
@@ -124,6 +130,15 @@ fn address(change: &Change, page: &Page, span: Range<usize>) -> Result<Option<St
         return anchor_gone(change, page, span, &anchor, target);
     }
     let gone = if resolve::exists(change.now.snapshot, old)? {
+        // A symbolic link serves the page from where it was.
+        if change
+            .now
+            .snapshot
+            .get(&former.from)?
+            .is_some_and(|node| !node.is_file())
+        {
+            return Ok(None);
+        }
         let kind = Kind::LinkMoved {
             from: former.from,
             target: old.clone(),
@@ -252,19 +267,23 @@ fn page_that_gained(change: &Change, anchor: &str) -> Result<Option<Str>> {
     Ok(None)
 }
 
+/// Whether a changed file that sets up redirects has `name`.
+fn redirects(change: &Change, name: &str) -> bool {
+    change.edits.iter().any(|edit| {
+        (edit.path.contains("redirect") || edit.new.text.contains("edirect"))
+            && edit.new.text.contains(name)
+    })
+}
+
 /// Whether a site's settings, or a page's front matter, may keep an old route alive.
 fn is_redirected(change: &Change, route: &str) -> Result<bool> {
     let name = scope::file_name(route.trim_end_matches('/').trim_end_matches(".html"));
-    let mut edits = change
-        .edits
-        .iter()
-        .filter(|edit| edit.path.contains("redirect") || edit.new.text.contains("edirect"));
     let mut front_matter = change
         .now
         .pages_with(name)?
         .into_iter()
         .filter_map(|page| page.text.strip_prefix("---")?.split_once("\n---"));
-    Ok(edits.any(|edit| edit.new.text.contains(name))
+    Ok(redirects(change, name)
         || front_matter.any(|(keys, _)| {
             keys.contains(name)
                 && ["slug", "alias", "redirect", "permalink", "id:", "url:"]

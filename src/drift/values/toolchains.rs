@@ -172,7 +172,13 @@ fn is_requirement(page: &Page, span: &Range<usize>, tool: &Tool, project: &Proje
         .rev()
         .take(reach)
         .any(|word| words::has(word, tool.words));
-    if !is_named || project.is_release_in(before) || version::dates_something(page, span.start) {
+    // "Node 18 supports fetch" is about Node.
+    let is_subject = words::has(&page.text[span.end..sentence.end.max(span.end)], "supports");
+    if !is_named
+        || is_subject
+        || project.is_release_in(before)
+        || version::dates_something(page, span.start)
+    {
         return false;
     }
     // "For Node 18+, do this" requires nothing.

@@ -340,3 +340,20 @@ fn a_name_may_be_built_at_run_time() {
         &[],
     );
 }
+
+#[test]
+fn a_parameter_stays_while_a_namesake_takes_it() {
+    let code = "class A:\n    def find_all(self, limit):\n        pass\n\nclass B:\n    def find_all(self, query, limit):\n        pass\n";
+    edit_leaves(
+        ("a.py", code),
+        ["(self, limit)", "(self)"],
+        "`find_all(limit=3)`\n",
+        &[],
+    );
+    edit_leaves(
+        ("a.py", code),
+        [", limit", ""],
+        "`find_all(limit=3)`\n",
+        &["017 README.md:1"],
+    );
+}

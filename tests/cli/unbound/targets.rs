@@ -161,6 +161,7 @@ fn urls_of_the_projects_own_site_are_followed_unless_they_pin_a_version() {
             ("docs/api.md", "## Usage\n"),
             ("docs/faq.md", "Ask.\n"),
             ("README.md", readme),
+            ("CHANGELOG.md", readme),
         ],
         &[
             ("docs/guide.md", GONE),
@@ -170,4 +171,31 @@ fn urls_of_the_projects_own_site_are_followed_unless_they_pin_a_version() {
         ],
         &["016 README.md:1", "016 README.md:3", "016 README.md:5"],
     );
+}
+
+#[test]
+fn an_anchor_outlives_its_heading_in_a_redirect_a_panel_or_an_open_fence() {
+    let links = "[a](a.md#one)\n\n[b](a.md#two)\n\n[c](a.md#three)\n\n[d](a.md#four)\n";
+    leaves(
+        &[
+            ("a.md", "## One\n## Two\n## Three\n## Four\n"),
+            ("b.md", links),
+        ],
+        &[
+            ("a.md", "==- Two\n\n````\ncode\n```\n\n## Three\n"),
+            ("docs/extra.js", "redirect('a/#one', 'c/')\n"),
+        ],
+        &["016 b.md:7"],
+    );
+}
+
+#[cfg(unix)]
+#[test]
+fn a_page_that_leaves_a_symbolic_link_keeps_its_links() {
+    let page = format!("{GUIDE}\n[b](b.md)\n");
+    let repo = crate::support::Repo::with(&[("docs/a.md", &page), ("docs/b.md", "B\n")]);
+    repo.sh("git mv docs/a.md a.md && ln -s ../a.md docs/a.md")
+        .ok();
+    repo.commit(&[]);
+    assert!(repo.findings("--base HEAD^").is_empty());
 }

@@ -198,7 +198,7 @@ fn a_dependencys_version_counts_where_it_is_required() {
 #[test]
 fn a_toolchain_counts_only_as_todays_requirement() {
     let text = "Requires Go 1.21.\n\nWidget 2.x requires Go 1.21.\n\nRequires Go 1.22. Go 1.21 needs an earlier release.\n\n\
-                For Go 1.21+, set the flag.\n\n```\ncompiled with go1.21\n```\n\n```sh\nmise install go@1.21\n```\n";
+                For Go 1.21+, set the flag.\n\n```\ncompiled with go1.21\n```\n\n```sh\nmise install go@1.21\n```\n\nGo 1.21 and later supports it.\n";
     let module = |version: &str| format!("module example.org/widget\n\ngo {version}\n");
     let before = [("go.mod", &*module("1.21")), ("CONTRIBUTING.md", text)];
     leaves(
