@@ -148,7 +148,7 @@ fn in_code(edit: &Edit, is_new: bool) -> Vec<Member> {
                 .for_each(|name| add(name, &row));
         } else if let Some((shape, name)) = entry(&tokens, kind)
             // In a long diff, a new function's lines can pass for additions to its neighbour.
-            && lines.parents(index).next().is_none_or(|parent| !is_changed.contains(&parent))
+            && lines.parents(index).next().is_none_or(|parent| !is_changed.contains(&parent) && !is_command(lines, parent))
             && !is_shared(name)
             && let block = block_of(lines, index)
             // All the members of a new block are new.
@@ -181,6 +181,16 @@ fn block_of(lines: &Lines, index: usize) -> Range<usize> {
     let (first, last) = (index.saturating_sub(REACH), lines.len().min(index + REACH));
     (first..index).rfind(is_outside).map_or(first, |at| at + 1)
         ..(index..last).find(is_outside).unwrap_or(last)
+}
+
+/// Whether the line opens a function whose options its decorators declare, and not its parameters.
+fn is_command(lines: &Lines, index: usize) -> bool {
+    let above = lines.span(index.saturating_sub(12)..index);
+    lines.get(index).starts_with("def ")
+        && above
+            .rsplit("\n\n")
+            .next()
+            .is_some_and(|it| it.contains(".option("))
 }
 
 /// Whether the member is marked as not meant for users.

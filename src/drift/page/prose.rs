@@ -124,25 +124,34 @@ impl Page {
         parent.is_some_and(|it| it.contains(".. version") || it.contains(".. deprecated"))
     }
 
+    /// Whether the page opens with the trail of links that Dokka and TypeDoc write. Such a reference is
+    /// made again at each release, and describes the last one until then.
+    fn is_made_at_release(&self) -> bool {
+        let first = self.text.lines().next().unwrap_or_default();
+        first.trim_start_matches('/').starts_with('[')
+            && (first.contains(".md) / ") || first.contains(".md)/"))
+    }
+
     pub fn is_in_past_section(&self, at: usize) -> bool {
         const PAST: &str = "changelog changes history news migration migrating migrate upgrading deprecated \
             deprecations removed breaking legacy announcements";
-        self.outline().headings_over(at).any(|heading| {
-            let title = heading
-                .text
-                .trim_start_matches(['v', '['])
-                .trim_start_matches("Version ");
-            let number = title.split([' ', ']']).next().unwrap_or_default();
-            // "2.1 Setting up" is a numbered section.
-            let is_release = number.starts_with(|c: char| c.is_ascii_digit())
-                && number.contains('.')
-                && (number == title || title != heading.text || title.contains('('));
-            is_release
-                || scope::has_date(title)
-                || words::has(title, PAST) && !words::has(title, "making make submitting your")
-                || title.to_lowercase().contains("s new")
-                || title.to_lowercase().contains("release notes")
-        })
+        self.is_made_at_release()
+            || self.outline().headings_over(at).any(|heading| {
+                let title = heading
+                    .text
+                    .trim_start_matches(['v', '['])
+                    .trim_start_matches("Version ");
+                let number = title.split([' ', ']']).next().unwrap_or_default();
+                // "2.1 Setting up" is a numbered section.
+                let is_release = number.starts_with(|c: char| c.is_ascii_digit())
+                    && number.contains('.')
+                    && (number == title || title != heading.text || title.contains('('));
+                is_release
+                    || scope::has_date(title)
+                    || words::has(title, PAST) && !words::has(title, "making make submitting your")
+                    || title.to_lowercase().contains("s new")
+                    || title.to_lowercase().contains("release notes")
+            })
     }
 
     /// Whether a `fact-ignore` comment is on the line at `at`, or alone before its block.

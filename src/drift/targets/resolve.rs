@@ -7,7 +7,7 @@ use crate::drift::page::Page;
 use crate::drift::scope;
 use crate::drift::stale::{Cause, Kind, Stale};
 use crate::repo::Snapshot;
-use crate::{Result, Str};
+use crate::{Result, Str, glob};
 
 /// Whether `path` is a file or a directory. Behind a symbolic link or a submodule anything may be.
 pub fn exists(snapshot: &Snapshot, path: &str) -> Result<bool> {
@@ -221,13 +221,25 @@ fn is_still_served(change: &Change, path: &str) -> Result<bool> {
         };
         let rules = change.now.text(&file, node.id)?;
         let inner = path[folder.len()..].trim_start_matches('/');
-        let mut rules = rules
-            .lines()
-            .map(|rule| rule.trim().trim_end_matches("/*").trim_matches('/'));
-        if rules.any(|rule| {
-            !rule.is_empty()
-                && (rule == inner || rule == scope::file_name(path) || scope::is_under(inner, rule))
-        }) {
+        let rules = rules.lines().map(|rule| rule.trim().trim_matches('/'));
+        // A rule with no word of the path is about something else, or like `*` has exceptions.
+        let mut rules = rules.filter(|rule| {
+            let mut words = rule.split(|c: char| !c.is_alphanumeric());
+            !rule.starts_with(['#', '!'])
+                && words.any(|word| !word.is_empty() && inner.contains(word))
+        });
+        let ignores = |rule: &str| {
+            let mut paths = scope::folders_above(inner)
+                .chain([inner])
+                .filter(|it| !it.is_empty());
+            glob::compile(rule).is_ok_and(|glob| {
+                paths.any(|path| {
+                    glob.is_match(path)
+                        || !rule.contains('/') && glob.is_match(scope::file_name(path))
+                })
+            })
+        };
+        if rules.any(ignores) {
             return Ok(true);
         }
     }

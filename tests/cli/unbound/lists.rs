@@ -150,3 +150,18 @@ fn a_schema_that_catches_up_adds_nothing() {
     leaves(&before[..2], &[after], &["020 README.md:9"]);
     leaves(&before, &[after], &[]);
 }
+
+#[test]
+fn a_commands_parameter_is_no_option() {
+    let code = format!(
+        "{}def run(\n{}):\n    pass\n",
+        each("@click.option('--§')\n"),
+        each("    §,\n")
+    );
+    edit_leaves(
+        ("a.py", &code),
+        ["):", "    juliet=False,\n):"],
+        &each("- `--§`\n"),
+        &[],
+    );
+}

@@ -357,3 +357,14 @@ fn a_parameter_stays_while_a_namesake_takes_it() {
         &["017 README.md:1"],
     );
 }
+
+#[test]
+fn a_reference_that_is_made_at_release_describes_that_release() {
+    let page = "[core](../index.md) / [widget](./index.md)\n\n`fun loadAll()`\n";
+    edit_leaves(
+        ("a.kt", "fun loadAll() {}\n"),
+        ["loadAll", "readAll"],
+        page,
+        &[],
+    );
+}

@@ -124,7 +124,7 @@ fn a_path_counts_where_it_is_the_repositorys_own() {
             ("cli/src/index.ts", "a"),
             ("tools/release.sh", GONE),
             ("gen/schema.json", GONE),
-            (".gitignore", "/gen/\n"),
+            (".gitignore", "/gen/*.json\n"),
         ],
         &[
             "016 AGENTS.md:1 cli/src/index.ts",
