@@ -9,6 +9,7 @@ use super::page::{self, Page};
 use super::scope::{self, Purpose};
 use super::stale::{Cause, Kind, Stale};
 use super::tokens::{self, Token};
+use super::words;
 use crate::Result;
 
 pub fn find(change: &Change) -> Result<Vec<Stale>> {
@@ -187,9 +188,12 @@ fn has_moved(change: &Change, from: &Edit, wanted: &str) -> bool {
 
 /// Sentences that the program prints, or gives as help, and that no source has any more.
 fn messages(change: &Change, edit: &Edit, found: &mut Vec<Stale>) -> Result<()> {
-    let mut new = None;
+    let (mut new, prints_comments) = (None, prints_comments(&edit.new.text));
     for (index, line) in edit.removed() {
         for (message, is_comment) in sentences(line, edit) {
+            if is_comment && !prints_comments {
+                continue;
+            }
             let mut places = Vec::new();
             for page in change
                 .now
@@ -242,8 +246,16 @@ fn messages(change: &Change, edit: &Edit, found: &mut Vec<Stale>) -> Result<()> 
     Ok(())
 }
 
+/// Whether a library makes help text of the file's doc comments.
+fn prints_comments(code: &str) -> bool {
+    code.lines().map(str::trim_start).any(|line| {
+        line.starts_with("#[derive(") && words::has(line, "parser args subcommand opt clap bpaf")
+            || line.starts_with('@') && line.contains(".command(")
+    })
+}
+
 /// The runs of words in a line's strings, between placeholders, and whether each is from a doc
-/// comment, of which some libraries make help text.
+/// comment.
 fn sentences<'a>(line: &'a str, edit: &Edit) -> Vec<(&'a str, bool)> {
     let help = line
         .trim_start()

@@ -127,7 +127,10 @@ fn repeats(one: &Stale, two: &Stale) -> bool {
         (Kind::ListLacks { item, .. }, Kind::ListLacks { item: other, .. }) => {
             words::folded(item) == words::folded(other)
         }
-        (Kind::CopyLeftBehind { .. }, Kind::CopyLeftBehind { .. }) => one.line == two.line,
+        (
+            Kind::CopyLeftBehind { .. } | Kind::ValueLeftBehind { .. },
+            Kind::CopyLeftBehind { .. },
+        ) => one.line == two.line,
         _ if one.kind.is_target() => overlaps,
         _ => {
             overlaps || one.line == two.line && (one.kind == two.kind || one.written == two.written)

@@ -155,7 +155,7 @@ pub fn is_unrelated_folder(folder: &str) -> bool {
 fn tells_of_the_past(path: &str) -> bool {
     const PAST: &str = "changelog changelogs changes changeset changesets history news releases blog blogs \
         posts migration migrations migrating migrate upgrade upgrades upgrading archive archived archives \
-        versioned adr adrs rfc rfcs proposal proposals design designs decisions plans deprecations \
+        versioned previous adr adrs rfc rfcs proposal proposals design designs decisions plans deprecations \
         deprecated whatsnew announcements relnotes releasenotes legacy postmortems roadmap benchmarks";
     let is_version = |name: &str| {
         let name = name

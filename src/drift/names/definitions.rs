@@ -164,10 +164,7 @@ fn may_define<'a>(tokens: &[Token<'a>]) -> Vec<&'a str> {
 
 fn removed(change: &Change, edit: &Edit, was: &Definition, found: &mut Vec<Stale>) -> Result<()> {
     let name = &*was.name;
-    // `class Cache(other.Cache)` only adapted a name that is someone else's.
-    let header = edit.old.get(was.line as usize - 1);
-    let mut repeats = whole_words(header, name).skip(1);
-    if repeats.any(|at| header[..at.start].ends_with('.')) && header.contains("class ") {
+    if wraps_namesake(edit, name) {
         return Ok(());
     }
     // A property makes its own accessors.
@@ -225,6 +222,20 @@ fn removed(change: &Change, edit: &Edit, was: &Definition, found: &mut Vec<Stale
     }
     .report(places, found);
     Ok(())
+}
+
+/// Whether the old file only adapted someone else's name, as in `class Cache(other.Cache)` or
+/// `import { Cache as Base }`. Documents may mean that one.
+fn wraps_namesake(edit: &Edit, name: &str) -> bool {
+    let text = &edit.old.text;
+    whole_words(text, name).any(|span| {
+        let before = &text[crate::text::lines_around(text, span.clone()).start..span.start];
+        let is_base = before.ends_with('.') && before.contains("class ") && has_word(before, name);
+        is_base
+            || text[span.end..].starts_with(" as ")
+                && !before.contains("export")
+                && !before.contains(['=', '/', '#', '*'])
+    })
 }
 
 /// Whether the owner may have the member from elsewhere: another file, a parent, or a wrapped type.

@@ -78,3 +78,31 @@ fn a_removed_string_is_missed_in_output_only() {
         &["019 README.md:2"],
     );
 }
+
+#[test]
+fn a_doc_comment_is_help_only_where_a_library_prints_it() {
+    let code = "#[derive(Parser)]\nstruct A {\n    /// Print every file that was skipped\n    all: bool,\n}\n";
+    let (edit, readme) = (
+        ["every", "each"],
+        "```\n--all  Print every file that was skipped\n```\n",
+    );
+    edit_leaves(("a.rs", code), edit, readme, &["019 README.md:2"]);
+    edit_leaves(
+        ("a.rs", &code.replace("Parser", "Debug")),
+        edit,
+        readme,
+        &[],
+    );
+}
+
+#[test]
+fn pasted_help_with_an_old_default_gets_one_finding() {
+    let code = "package a\n\nfunc f() {\n\tflags.Int(\"max-depth\", 20, \"look this far into each folder\")\n}\n";
+    let readme = "```\n--max-depth int  look this far into each folder (default 20)\n```\n";
+    edit_leaves(
+        ("a.go", code),
+        ["20, \"look this", "50, \"go this"],
+        readme,
+        &["019 README.md:2"],
+    );
+}

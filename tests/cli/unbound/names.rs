@@ -255,6 +255,14 @@ fn a_name_that_moved_out_of_the_repository_is_not_gone() {
 
 #[test]
 fn a_namesake_from_elsewhere_outlives_the_projects_own() {
+    let alias =
+        "import { RedisStore as Base } from 'cache'\nexport class RedisStore extends Base {}\n";
+    edit_leaves(
+        ("a.ts", alias),
+        [alias, "let x\n"],
+        "Use `RedisStore`.\n",
+        &[],
+    );
     let wrapper = "class RedisStore(cache.RedisStore):\n    pass\n";
     edit_leaves(
         ("a.py", wrapper),
