@@ -139,6 +139,13 @@ fn is_rewritten(change: &Change, edit: &Edit, index: usize) -> Result<bool> {
         .collect();
     let digits = |text: &str| text.replace(|c: char| !c.is_ascii_digit(), "");
     let sign = |at: usize, signs: &str| matches!(old.get(at), Some(Token::Sign(sign)) if signs.contains(sign));
+    // An example that now does the step in another way leaves its copy a working one.
+    let dropped = old
+        .iter()
+        .filter(|it| !matches!(it, Token::Sign(_)) && !letters(new).contains(&letters(it.text())));
+    if edit.purpose == Purpose::Example && dropped.count() > 1 {
+        return Ok(false);
+    }
     for (at, token) in old.iter().enumerate() {
         let is_lost = match *token {
             Token::Sign(_) => false,

@@ -5,7 +5,7 @@ use super::owners::is_qualified;
 use super::{Lost, Places, declared};
 use crate::Result;
 use crate::drift::change::{Change, Edit};
-use crate::drift::page::Page;
+use crate::drift::page::{Page, has_word};
 use crate::drift::stale::{Cause, Fate, Noun, Stale};
 use crate::drift::{tokens, words};
 use crate::select::Definition;
@@ -120,6 +120,14 @@ pub fn definition(
     found: &mut Vec<Stale>,
 ) -> Result<()> {
     let name = &*marked.name;
+    // Its successor may have the same name in another package.
+    let kinds = ["class", "interface", "enum", "struct"];
+    if kinds.iter().any(|kind| {
+        has_word(change.added_code(), &format!("{kind} {name}"))
+            && !edit.added().any(|(_, line)| has_word(line, name))
+    }) {
+        return Ok(());
+    }
     let mut places = mentions::matching(change, name, |page, span| {
         let is_unique = words::is_distinctive(name)
             && marked.qualifier.is_empty()

@@ -30,7 +30,8 @@ pub fn check(change: &Change, update: &Update, found: &mut Vec<Stale>) -> Result
     }
     let own = own_names(change, update)?.filter(|_| !is_dependency);
     let is_own = own.is_some();
-    if is_own && only_catches_up(change, update)? {
+    // A release that is rolled back outdates nothing.
+    if is_own && (new.numbers < old.numbers || only_catches_up(change, update)?) {
         return Ok(true);
     }
     let subjects = own.unwrap_or_else(|| {
@@ -135,13 +136,14 @@ impl Bump<'_> {
 
 /// Whether the passage shows how to name or to release some version, for which any will do.
 fn is_illustration(page: &Page, at: usize) -> bool {
-    if page.code_at(at).is_some() && words::has(&page.path, "release releasing packaging") {
+    if words::has(&page.path, "release releasing packaging") {
         return true;
     }
     [&page.text[page.sentence(at)], page.introduction(at)]
         .iter()
         .any(|text| {
-            words::has(text, "specific particular different") || text.contains("something like")
+            words::has(text, "specific particular different preferred")
+                || text.contains("something like")
         })
 }
 

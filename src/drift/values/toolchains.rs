@@ -237,10 +237,9 @@ fn is_held_elsewhere(
             }
         };
         if outranks && file.purpose != Purpose::Example {
-            // Where a manifest gives the version, CI only follows it.
-            let decides = edit.purpose == Purpose::Tooling
-                && is_manifest(&file.path)
-                && is_over_page(&file.path);
+            // Where a manifest gives the version, CI and other settings only follow it.
+            let decides =
+                !is_manifest(&edit.path) && is_manifest(&file.path) && is_over_page(&file.path);
             if oldest(&file.path, &change.now.settings(file)?, tool)
                 .is_some_and(|(held, _)| decides || held.agrees(written) || held < *written)
             {

@@ -44,6 +44,12 @@ fn a_sample_follows_values_and_not_style() {
     );
     edit_leaves(file, ["3", "5"], &readme, &["019 README.md:2"]);
     edit_leaves(file, [", unused", ""], &readme, &[]);
+    edit_leaves(
+        file,
+        ["widget.show(client.name)", "widget.render(client.title)"],
+        &readme,
+        &[],
+    );
     edit_leaves(file, ["widget.show", "show"], &readme, &[]);
 }
 

@@ -376,3 +376,16 @@ fn a_reference_that_is_made_at_release_describes_that_release() {
         &[],
     );
 }
+
+#[test]
+fn a_deprecated_type_may_hand_its_name_on() {
+    let class = "public class BadKey {}\n";
+    leaves(
+        &[("a/BadKey.java", class), ("README.md", "Catch `BadKey`.\n")],
+        &[
+            ("a/BadKey.java", &format!("@Deprecated\n{class}")),
+            ("b/BadKey.java", &format!("package b;\n{class}")),
+        ],
+        &[],
+    );
+}

@@ -145,6 +145,7 @@ fn a_release_outdates_only_the_one_before_it() {
     edit_leaves(manifest, [".dev0", ""], readme, &["018 README.md:2"]);
     edit_leaves(manifest, ["2.4.0", "2.5.0"], readme, &["018 README.md:2"]);
     edit_leaves(manifest, ["dev0", "rc1"], readme, &[]);
+    edit_leaves(manifest, ["2.4.0", "2.2.0"], readme, &[]);
 }
 
 #[test]
@@ -359,5 +360,18 @@ fn another_tools_setting_is_not_the_projects() {
         bump,
         readme,
         &["018 README.md:1"],
+    );
+}
+
+#[test]
+fn a_linters_minimum_only_follows_the_manifest() {
+    leaves(
+        &[
+            ("Cargo.toml", "[package]\nrust-version = \"1.81\"\n"),
+            ("clippy.toml", "msrv = \"1.70\"\n"),
+            ("README.md", "Requires Rust 1.70.\n"),
+        ],
+        &[("clippy.toml", "msrv = \"1.81\"\n")],
+        &[],
     );
 }
