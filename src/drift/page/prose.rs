@@ -124,7 +124,7 @@ impl Page {
         parent.is_some_and(|it| it.contains(".. version") || it.contains(".. deprecated"))
     }
 
-    /// Whether the page opens with the trail of links that Dokka and TypeDoc write. Such a reference is
+    /// Whether the page opens with the trail of links that Dokka writes. Such a reference is
     /// made again at each release, and describes the last one until then.
     fn is_made_at_release(&self) -> bool {
         let first = self.text.lines().next().unwrap_or_default();
