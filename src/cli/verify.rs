@@ -12,9 +12,10 @@ use git_fact::{Result, query, verify};
 use super::flags::Where;
 use super::{Exit, output};
 
-/// Check the facts at HEAD, or with --base, all that a change makes stale
+/// Check the facts; with --base, also find the text that a change has made stale
 ///
-/// It changes nothing, runs no fact's command, and needs no network and no git identity.
+/// It looks at HEAD unless told otherwise. It changes nothing,
+/// runs no fact's command, and needs no network and no git identity.
 #[derive(clap::Args)]
 pub struct Args {
     /// The facts [default: all, and every marker]

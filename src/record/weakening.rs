@@ -58,7 +58,7 @@ impl Draft<'_> {
             return Ok(());
         }
         let error = Error::new(
-            "this would weaken the checks on every branch at once, since this branch changes no file that it could be merged with",
+            "this would weaken the checks on every branch at once, because no file change on this branch goes with it",
         );
         let error = match &checkout.default_branch {
             Some(name) => error.with_help(format!("run it on {} (notes are pushed even where that branch is protected)", brief(name))),

@@ -25,10 +25,10 @@ struct Fields<'a> {
     recorded: Option<&'a str>,
     #[serde(skip_serializing_if = "Option::is_none")]
     current: Option<&'a str>,
-    /// For text that no marker guards: the file whose change made it false.
+    /// For unmarked text: the file whose change made it false.
     #[serde(skip_serializing_if = "Option::is_none")]
     cause: Option<&'a str>,
-    /// The text at fault, if no marker guards it.
+    /// For unmarked text: the text at fault.
     #[serde(skip_serializing_if = "Option::is_none")]
     written: Option<&'a str>,
     /// What to write in its place, where that is certain.
@@ -37,9 +37,9 @@ struct Fields<'a> {
     /// From `scan`: a commit from before the change.
     #[serde(skip_serializing_if = "Option::is_none")]
     true_at: Option<String>,
-    /// The markers that repeat a stale value.
+    /// The citations that repeat a stale value.
     cited_in: &'a [Place],
-    /// With `--base`: whether the change brought it about.
+    /// With `--base`: whether the change introduced it.
     #[serde(skip_serializing_if = "Option::is_none")]
     introduced: Option<bool>,
     /// The team's policy rule that set the severity.
@@ -48,10 +48,10 @@ struct Fields<'a> {
     /// The branch on which the entry behind it was written, if that is another than this one.
     #[serde(skip_serializing_if = "Option::is_none")]
     branch: Option<&'a str>,
-    /// Why it cannot be told whether the fact applies to this revision.
+    /// Why the fact may not apply to this revision.
     #[serde(skip_serializing_if = "Option::is_none")]
     unsure: Option<String>,
-    /// The verdict depends on commits that this shallow clone lacks.
+    /// The result depends on commits that this shallow clone lacks.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     history_cut: bool,
 }

@@ -30,10 +30,10 @@ pub struct Report {
     pub waived: Vec<Finding>,
     /// With `--base`: what changed in the ledger, which no diff shows.
     pub changes: Vec<Change>,
-    /// Why the verdict may be incomplete.
+    /// Why the result may be incomplete.
     #[schemars(with = "Vec<String>")]
     pub notices: Vec<Notice>,
-    /// Whether some verdict depends on commits that this shallow clone lacks.
+    /// Whether some result depends on commits that this shallow clone lacks.
     pub history_cut: bool,
 }
 
@@ -79,7 +79,7 @@ pub enum Status {
     Fresh,
     /// Its value cannot be relied on.
     Stale,
-    /// Declared on a branch that has not reached this revision.
+    /// Declared in work that is not merged into this revision.
     Elsewhere,
 }
 
