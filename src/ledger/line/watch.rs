@@ -9,7 +9,7 @@ use crate::ledger::{Source, Watch};
 use crate::repo::Oid;
 use crate::select::Selector;
 
-/// A source, and its hashes at the time of the write.
+/// A source, and its hashes when the entry was made.
 #[derive(Default, Serialize, Deserialize, JsonSchema)]
 #[serde(bound(deserialize = "'de: 'a"))]
 pub struct Watched<'a> {

@@ -82,7 +82,7 @@ pub enum ChangeKind {
     Added,
     /// It has another value.
     Changed,
-    /// A person vouched for the same value.
+    /// A person confirmed the same value.
     Confirmed,
     /// The same value was read or measured again.
     Renewed,
