@@ -395,3 +395,20 @@ fn many_copies_are_all_reported() {
     repo.fact("add tag --source k.yml --key newTag").ok();
     repo.fact("scan").says(" 20 unmarked");
 }
+
+#[test]
+fn a_stale_figure_is_not_bound_to_another_setting_on_its_sources_line() {
+    let manifest =
+        |node| format!(r#"{{"name":"shop","version":"1.4.0","engines":{{"node":">={node}"}}}}"#);
+    let repo = Repo::with(&[
+        ("package.json", &manifest(18)),
+        ("README.md", "You need Node.js 18 or later.\n"),
+    ]);
+    repo.commit(&[("package.json", &manifest(22))]);
+    paste(&repo);
+    assert!(
+        repo.read("README.md").contains(">22<"),
+        "{}",
+        repo.read("README.md")
+    );
+}

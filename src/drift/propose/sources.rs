@@ -43,8 +43,8 @@ impl Found {
 /// The figures that the audit found stale. Another file that has the same figure is as stale, and
 /// no source for it.
 pub struct Outdated<'a> {
-    /// By the file and the line that has the new value.
-    by_source: HashMap<&'a str, Vec<(u32, usize)>>,
+    /// By the file that has the new value: its line, that value, and the mention.
+    by_source: HashMap<&'a str, Vec<(u32, &'a str, usize)>>,
     all: HashSet<usize>,
 }
 
@@ -65,7 +65,7 @@ impl<'a> Outdated<'a> {
                 .filter(|it| it.span.start < mention.span.end && mention.span.start < it.span.end)
             {
                 all.insert(at);
-                if let (stale::Kind::ValueLeftBehind { old, .. }, Some(cause)) =
+                if let (stale::Kind::ValueLeftBehind { old, new, .. }, Some(cause)) =
                     (&stale.kind, &stale.cause)
                     && stale.span == mention.span
                     && (stale.written.contains('.') || !old.contains('.'))
@@ -73,7 +73,7 @@ impl<'a> Outdated<'a> {
                     by_source
                         .entry(&*cause.path)
                         .or_default()
-                        .extend(cause.line.map(|line| (line, at)));
+                        .extend(cause.line.map(|line| (line, &**new, at)));
                 }
             }
         }
@@ -145,10 +145,12 @@ fn in_file(path: &Str, text: &str, mentions: &Mentions, outdated: &Outdated) -> 
             // A duplicate is listed, but `add` would refuse it.
             let read = document.select(&selector).ok()?;
             let (value, line) = (read.value?, line_of(text, read.span.start));
+            // One line may hold several settings, and a selector may read only the `22` of `>=22`.
+            let has = |text: &str, part: &str| !crate::marker::occurrences(text, part).is_empty();
             let outdated: Vec<_> = left_behind
                 .iter()
-                .filter(|it| it.0 == line)
-                .map(|it| it.1)
+                .filter(|(on, new, _)| *on == line && (has(new, &value) || has(&value, new)))
+                .map(|(.., at)| *at)
                 .collect();
             (!quoting.is_empty() || !outdated.is_empty()).then(|| Found {
                 path: path.clone(),
