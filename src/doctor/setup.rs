@@ -92,7 +92,8 @@ pub fn remotes(repo: &Repo) -> Result<Vec<Diagnosis>> {
         let message = "there is no remote, so the ledger stays in this clone";
         found.push(Diagnosis::ok("remote", message));
     } else if synced.is_empty() {
-        let problem = Error::new("the remote's ledger has never been fetched, so facts may be missing");
+        let problem =
+            Error::new("the remote's ledger has never been fetched, so facts may be missing");
         found.push(Diagnosis::error(
             "remote",
             problem.suggest("", Command::Sync),

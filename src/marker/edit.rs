@@ -60,7 +60,7 @@ pub fn confirm(path: &str, text: &str, name: &str, value: &str) -> Result<String
             brief(name)
         ))
         .suggest(
-            "a span needs no review, and this rewrites it",
+            "a quoted value needs no review; to update it",
             Command::refresh(name),
         ));
     }

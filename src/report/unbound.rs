@@ -46,7 +46,7 @@ impl Display for Stale {
             ),
             Kind::LinkMoved { from, target } => write!(
                 f,
-                "has the link {written}, which led from {} to {} and leads nowhere from here",
+                "has the link {written}, which led from {} to {}, and is broken now that the text has moved",
                 visible(from),
                 visible(target)
             ),
@@ -94,7 +94,7 @@ impl Display for Stale {
             }
             Kind::FigureRepeated { documents } => write!(
                 f,
-                "says {written}, which is new in {documents} documents and which no fact holds"
+                "says {written}, which is new in {documents} documents and is not recorded as a fact"
             ),
         }
     }
@@ -137,13 +137,13 @@ pub fn advice(stale: &Stale) -> String {
         Kind::NameGone {
             fate: Fate::Deprecated,
             ..
-        } => "name its successor, or say that it is deprecated".into(),
+        } => "name what replaced it, or say that it is deprecated".into(),
         Kind::CopyLeftBehind { new: Some(new) } => {
             format!("copy it again; the source now has: {}", brief(new))
         }
         Kind::ListLacks { item, .. } => format!("add {} to the list", brief(item)),
         Kind::ListKeeps { item } => format!("take {} out of the list", brief(item)),
-        Kind::FigureRepeated { .. } => "bind it, so that the copies stay alike".into(),
+        Kind::FigureRepeated { .. } => "make it a fact, so that the copies stay the same".into(),
         _ => "correct or remove it".into(),
     }
 }
@@ -171,7 +171,7 @@ impl Display for Skipped {
         };
         write!(
             f,
-            "{} {why}, so it was passed over in the search for stale text; -fact in .gitattributes leaves it out",
+            "{} {why}, so it was not searched for stale text; -fact in .gitattributes leaves it out",
             visible(&self.path)
         )
     }

@@ -104,7 +104,10 @@ impl Workspace {
 /// Why there is no verdict in a clone that has not fetched the ledger.
 pub fn unfetched() -> Error {
     Error::could_not_look("could not check: this clone has never fetched its remote's ledger")
-        .suggest("fetch it once, even if the project has no facts yet", Command::Sync)
+        .suggest(
+            "fetch it once, even if the project has no facts yet",
+            Command::Sync,
+        )
 }
 
 /// Git does not clone notes, and a gate that forgot to fetch them must not be green for ever.

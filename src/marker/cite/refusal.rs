@@ -133,7 +133,7 @@ impl Citing<'_> {
         }
         let open = self.command(line, None, Some(CiteFlag::Open));
         ways.push(way(
-            "if a passage rests on the fact without spelling it",
+            "if a passage depends on the fact without quoting it",
             Some(open),
         ));
         Ok(Error::new(message).with_ways(ways))
@@ -212,7 +212,7 @@ impl Citing<'_> {
 
     pub(super) fn no_room(&self, place: Range<usize>) -> Error {
         let (shown, line) = (visible(self.shown), line_of(self.text, place.start));
-        Error::new(format!("{shown}:{line} cannot be cited as it stands"))
+        Error::new(format!("{shown}:{line} cannot be cited as it is written"))
             .at(self.shown, self.text, place)
             .with_help("cite another line, or type a marker where it does no harm")
     }

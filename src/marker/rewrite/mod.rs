@@ -86,7 +86,7 @@ impl Left {
     fn reworded(marker: &Marker, text: &str) -> Self {
         let line = lines_around(text, marker.range.start..marker.range.start);
         let reason = format!(
-            "the text has been reworded since it cited {}, so its figure may be another: `{}`",
+            "the text has been reworded since it cited {}, so its figure may now mean something else: `{}`",
             marker.name,
             brief(text[line].trim())
         );
@@ -271,10 +271,7 @@ fn rewrite_spans<'a>(page: Rewriting<'a>, lookup: Lookup<'_, 'a>) -> Rewritten {
     }
     let parses = |text| Document::new(page.path, text).literals().is_ok();
     if syntax.keys.is_some() && !parses(&edited) && parses(text) {
-        return unchanged(
-            left,
-            "with the value as it is, the file would no longer parse",
-        );
+        return unchanged(left, "with the new value, the file would no longer parse");
     }
     Rewritten {
         anchors: reworded(page, &anchored, edits, &edited),
@@ -359,7 +356,7 @@ fn merge(
             && other.range.end > edit.range.start
             && (other.range != edit.range || other.with != edit.with)
         {
-            return Err("another fact's span claims the same figure".into());
+            return Err("another fact cites the same figure".into());
         }
     }
     let count = more.len();

@@ -34,7 +34,7 @@ impl Span<'_> {
         let verdict = |shown| check_span(shown, self.format, self.binding, value, former);
         let wanted = self.format.apply(value)?;
         let subject = if self.binding == Binding::Comments {
-            "the span"
+            "the marked text"
         } else {
             "the cited text"
         };
@@ -136,7 +136,7 @@ impl Span<'_> {
             return Ok(places);
         };
         Err(format!(
-            "not every figure in it may be this fact's: see line {}, `{}`",
+            "some figures in it may not be this fact's: see line {}, `{}`",
             line_of(self.text, self.start + place.start),
             brief(self.shown[lines_around(self.shown, place)].trim())
         ))

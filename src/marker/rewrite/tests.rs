@@ -94,7 +94,7 @@ fn what_is_ambiguous_or_unsafe_is_left_to_a_person() {
     }
     assert_eq!(
         run(&span("", "1"), "2", &["1"], false).left[0].reason,
-        "the span does not show 2"
+        "the marked text does not show 2"
     );
 }
 

@@ -227,7 +227,7 @@ fn a_file_that_cannot_be_read_is_passed_over_with_a_notice() {
     .exits(1)
     .says("FACT-016")
     .says("c.json cannot be parsed")
-    .says("binary.md is binary, so it was passed over")
+    .says("binary.md is binary, so it was not searched")
     .says("huge.md is larger than 2 MiB");
 }
 

@@ -164,7 +164,7 @@ fn writing_keeps_the_page_valid() {
             "a.yml",
             "mode: fast\n",
             ["fast", "a: b"],
-            "with the value as it is, the file would no longer parse",
+            "with the new value, the file would no longer parse",
         ),
     ] {
         assert_eq!(refreshed(path, text, values, &Placement::default()), wanted);
