@@ -96,7 +96,7 @@ pub fn remotes(repo: &Repo) -> Result<Vec<Diagnosis>> {
             Error::new("the remote's ledger has never been fetched, so facts may be missing");
         found.push(Diagnosis::error(
             "remote",
-            problem.suggest("", Command::Sync),
+            problem.with_ways(crate::workspace::unfetched().help().to_vec()),
         ));
     }
     for remote in repo.remotes() {
