@@ -53,6 +53,17 @@ fn row(arg: &Arg) -> String {
     format!("| {}`{arg}` | {meaning} |\n", short.unwrap_or_default())
 }
 
+/// The earlier command whose flags this one shares, so that the page explains them once.
+fn model(command: &Command) -> Option<Command> {
+    let name = match command.get_bin_name()?.strip_prefix("git fact ")? {
+        "edit" => "add",
+        "get" | "list" | "show" | "graph" | "export" => "verify",
+        _ => return None,
+    };
+    let mut all = super::man::commands().into_iter();
+    all.find(|it| it.get_name() == name)
+}
+
 fn section(mut command: Command, is_root: bool) -> String {
     let usage = command.render_usage().to_string();
     let usage = usage.replace("Usage: ", "").replace("\n       ", "\n");
@@ -63,6 +74,18 @@ fn section(mut command: Command, is_root: bool) -> String {
     args.retain(|arg| !arg.is_hide_set() && (is_root || !arg.is_global_set()));
     args.retain(|arg| arg.get_id() != "help");
     args.sort_by_key(|arg| !arg.is_positional());
+    if let Some(model) = model(&command) {
+        let is_shared = |arg: &mut &Arg| {
+            !arg.is_positional() && model.get_arguments().any(|it| row(it) == row(arg))
+        };
+        let shared = args.extract_if(.., is_shared);
+        let flags = Vec::from_iter(shared.map(|arg| format!("`--{}`", arg.get_long().unwrap())));
+        text += &format!(
+            "\nAs for {}: {}.\n",
+            link(model.get_bin_name().unwrap()),
+            flags.join(", ")
+        );
+    }
     if !args.is_empty() {
         text += "\n| Argument | Meaning |\n|---|---|\n";
         text.extend(args.into_iter().map(row));
@@ -133,10 +156,13 @@ fn the_rule_reference_is_that_of_the_code() {
         let (usual, exceptions) = severity(&policy, rule.code());
         let stale = if rule.makes_stale() { "yes" } else { "no" };
         page += &format!("| {} | {usual} | {stale} |\n", link(&title));
+        let severity = match exceptions.concat() {
+            none if none.is_empty() => none,
+            some => format!("- **Severity:** {usual}{some}.\n"),
+        };
         sections += &format!(
-            "\n## {title}\n\n{}\n\n- **Severity:** {usual}{}.\n- **Why it matters:** {}\n- **To fix it:** {}\n",
+            "\n## {title}\n\n{}\n\n{severity}- **Why it matters:** {}\n- **To fix it:** {}\n",
             prose(text.checks),
-            exceptions.concat(),
             prose(text.incident),
             prose(text.fix),
         );
