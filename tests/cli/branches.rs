@@ -406,3 +406,16 @@ fn a_new_citation_from_another_branch_does_not_excuse_a_lost_one() {
     repo.squash("x");
     repo.finds(&["FACT-004 rate"]);
 }
+
+#[test]
+fn a_cited_fact_is_in_no_doubt_on_a_branch_that_is_older_than_it() {
+    let repo = Repo::with(&[("config.json", &config("0.04", "a"))]);
+    repo.git(&["branch", "old"]);
+    repo.commit(&[("other.txt", "a")]);
+    repo.fact("add rate --source config.json --key rate").ok();
+    repo.switch("old");
+    repo.commit(&[("config.json", &config("0.05", "a"))]);
+    repo.fact("verify").ok().says("FACT-002");
+    repo.commit(&[("a.md", &span("rate", "0.04"))]);
+    repo.fact("verify").exits(1).says("FACT-002");
+}

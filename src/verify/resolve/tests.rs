@@ -2,9 +2,12 @@
 
 use super::*;
 use crate::digest::Digest;
-use crate::ledger::{Attestation, Ledger, Origin, Watch};
+use crate::ledger::{Attestation, Basis, Ledger, Origin, Watch};
+use crate::repo::Oid;
+use crate::select::Selector;
 
-/// Entries as words, each made from the attestation before it unless it says `from=PLACE`.
+/// Entries as words, each made from the attestation before it unless it says `from=PLACE`
+/// or `root`. Its writer saw every earlier one, or with `unseen` only that one.
 fn ledger(rows: &[&str]) -> Ledger {
     let id = |place: usize| Digest::of(place.to_string());
     let mut entries: Vec<Entry> = Vec::new();
@@ -17,7 +20,7 @@ fn ledger(rows: &[&str]) -> Ledger {
         let parent = setting("from").map(|from| from.parse().unwrap());
         let parent = parent.or(entries
             .iter()
-            .rposition(|entry| entry.attestation().is_some()));
+            .rposition(|entry| entry.attestation().is_some() && !has("root")));
         let at = jiff::Timestamp::from_second(
             setting("day").map_or(0, |day| day.parse::<i64>().unwrap() * 86_400),
         )
@@ -41,8 +44,15 @@ fn ledger(rows: &[&str]) -> Ledger {
         };
         it.value = setting("value").map_or(it.value, Into::into);
         it.watch.source = setting("source").map_or(it.watch.source, |source| {
-            Source::from_spelling(source, None)
+            let lines = has("lines").then_some(Selector::Lines { start: 1, end: 2 });
+            Source::from_spelling(source, lines)
         });
+        if has("computed") {
+            let (reads, matched) = Default::default();
+            it.basis = Basis::Computed { reads, matched };
+        }
+        it.inputs
+            .extend(setting("input").map(|name| (name.into(), "1".into())));
         it.ttl_days = setting("ttl").map_or(it.ttl_days, |ttl| ttl.parse().ok());
         it.used_in = setting("docs").map_or(it.used_in, |docs| {
             docs.split_terminator(',').map(Into::into).collect()
@@ -73,6 +83,7 @@ fn ledger(rows: &[&str]) -> Ledger {
             origin: Origin {
                 scope: Some(scope).filter(|_| !has("format-1")),
                 branch: setting("on").map(Into::into),
+                head: setting("head").and_then(|digit| Oid::parse(digit.repeat(40))),
                 ..Origin::default()
             },
             carried_by: Vec::from_iter(
@@ -161,6 +172,20 @@ fn table(rows: &[(&[&str], &'static str, &str)], result: impl Fn(Fact, &Says) ->
     }
 }
 
+/// The source, the places of its claims, the last fresh day, and any rival source.
+fn declared(fact: Fact, says: &Says) -> String {
+    let declared = declaration(fact, says).unwrap();
+    let places: Vec<_> = declared.claims.iter().map(|claim| claim.place).collect();
+    let through = declared
+        .fresh_through(declared.claims[0])
+        .map_or("-".into(), |day| day.to_string());
+    let rival = declared
+        .rival
+        .map(|rival| format!(" or {}", rival.source()))
+        .unwrap_or_default();
+    format!("{} {places:?} {through}{rival}", declared.origin.source())
+}
+
 #[test]
 fn a_source_or_ttl_changes_only_where_that_has_landed() {
     let moved: &[&str] = &[
@@ -244,19 +269,100 @@ fn a_source_or_ttl_changes_only_where_that_has_landed() {
                 "",
                 "a [1, 2, 0] -",
             ),
+            (
+                &["add value=1", "refresh value=2", "edit value=3 from=0"],
+                "",
+                "a [2, 1, 0] -",
+            ),
+            // A second declaration counts where its content has been.
+            (
+                &["add", "add source=b root on=x"],
+                "Unchanged",
+                "a [1, 0] -",
+            ),
+            (&["add", "add source=b root on=x"], "Held", "b [1, 0] -"),
         ],
-        |fact, says| {
-            let declared = declaration(fact, says).unwrap();
-            let places: Vec<_> = declared.claims.iter().map(|claim| claim.place).collect();
-            let through = declared
-                .fresh_through(declared.claims[0])
-                .map_or("-".into(), |day| day.to_string());
-            let rival = declared
-                .rival
-                .map(|rival| format!(" or {}", rival.source()))
-                .unwrap_or_default();
-            format!("{} {places:?} {through}{rival}", declared.origin.source())
-        },
+        declared,
+    );
+}
+
+#[test]
+fn only_an_edit_of_the_ttl_that_has_landed_changes_it() {
+    let waiting: &[&str] = &["add ttl=9", "edit ttl=99 on=x carried"];
+    table(
+        &[
+            (waiting, "", "a [1, 0] 1970-01-10"),
+            (waiting, "arrived=1", "a [1, 0] 1970-04-10"),
+            (&["add ttl=9", "refresh ttl=99"], "", "a [1, 0] 1970-01-10"),
+            (
+                &["add ttl=9", "edit ttl=2", "edit from=0"],
+                "",
+                "a [2, 1, 0] 1970-01-03",
+            ),
+            (
+                &[
+                    "add ttl=9",
+                    "edit source=b on=x carried",
+                    "edit ttl=99 on=x",
+                ],
+                "",
+                "a [2, 1, 0] 1970-01-10",
+            ),
+        ],
+        declared,
+    );
+}
+
+#[test]
+fn a_claim_counts_under_another_declaration_only_if_that_reads_the_content_alike() {
+    table(
+        &[
+            (
+                &["add source=a lines", "edit source=b lines carried"],
+                "",
+                "a --lines 1-2 [0] -",
+            ),
+            (&["add", "edit source=b computed carried"], "", "a [0] -"),
+            (&["add", "edit source=b input=g carried"], "", "a [0] -"),
+            (&["add", "edit source=b input=g"], "", "b [1, 0] -"),
+            (
+                &[
+                    "add source=external:x",
+                    "edit source=external:y",
+                    "edit source=external:x",
+                ],
+                "",
+                "external:x [2, 0] -",
+            ),
+            (
+                &[
+                    "add source=external:x",
+                    "edit source=external:y carried",
+                    "edit source=external:x carried",
+                ],
+                "",
+                "external:x [0] -",
+            ),
+        ],
+        declared,
+    );
+}
+
+#[test]
+fn two_sources_are_rivals_until_a_writer_has_seen_both() {
+    let raced = |then| ["add", "edit source=b", "edit source=c from=0 unseen", then];
+    table(
+        &[
+            (&raced("refresh"), "", "c [3, 2, 1, 0] -"),
+            (&raced("refresh from=1 unseen"), "", "c [3, 2, 1, 0] - or b"),
+            (&raced("refresh from=2 unseen"), "", "c [3, 2, 1, 0] - or b"),
+            (
+                &["add", "edit source=b", "edit source=b from=0 unseen"],
+                "",
+                "b [2, 1, 0] -",
+            ),
+        ],
+        declared,
     );
 }
 
@@ -291,6 +397,7 @@ fn a_retirement_holds_where_its_change_has_arrived() {
 
 #[test]
 fn a_fact_is_elsewhere_only_where_it_surely_has_not_arrived() {
+    let unsure = "Unsure(CitationsDeleted)";
     table(
         &[
             (&["add on=x docs=d"], "", "Elsewhere"),
@@ -305,12 +412,18 @@ fn a_fact_is_elsewhere_only_where_it_surely_has_not_arrived() {
             (&["add on=x"], "Unrelated", "Unsure(UnknownCommit)"),
             (&["add on=x"], "Reverted", "Unsure(Reverted)"),
             (&["add on=x"], "sound", "Here"),
-            (
-                &["add on=x", "cite on=x docs=d"],
-                "deleted",
-                "Unsure(CitationsDeleted)",
-            ),
+            (&["add on=x", "cite on=x docs=d"], "deleted", unsure),
             (&["add", "cite on=x docs=d"], "deleted", "Here"),
+            // A citation came with the fact if it was made on the same commit or side branch.
+            (&["add head=1", "cite head=1 docs=d"], "deleted", unsure),
+            (&["add head=1", "cite head=2 docs=d"], "deleted", "Here"),
+            (
+                &["add on=x head=1", "cite on=x head=2 docs=d"],
+                "deleted",
+                unsure,
+            ),
+            (&["add format-1 docs=d"], "deleted", unsure),
+            (&["add format-1", "cite format-1 docs=d"], "deleted", "Here"),
         ],
         |fact, says| {
             let cited = if says.0 == "deleted" {
@@ -363,6 +476,38 @@ fn the_documents_choose_among_values_for_the_same_content() {
                 &["add value=1 docs=d", "refresh value=2 docs= on=x"],
                 "marker=1",
                 "0, unmerged 1",
+            ),
+            (&["add value=1", "refresh value=2"], "marker=7", "1"),
+            (&["add value=1 docs=d", "refresh"], "marker=7", "1"),
+            (
+                &["add value=1 computed docs=d", "refresh value=2"],
+                "marker=1",
+                "1",
+            ),
+            // The latest value did not replace the one shown, so a stray marker does not bring it back.
+            (
+                &[
+                    "add value=1 docs=d",
+                    "refresh value=2 on=x",
+                    "refresh value=3 from=0",
+                ],
+                "marker=2 marker=7 shown=2",
+                "1, reverted 2",
+            ),
+            // A value of a source that has not landed is no rival.
+            (
+                &[
+                    "add value=1",
+                    "edit source=external:x value=2 carried",
+                    "refresh value=3 from=0 unseen",
+                ],
+                "",
+                "2",
+            ),
+            (
+                &[raced, &["refresh value=3 from=0 unseen"]].concat(),
+                "",
+                "3, rival 1",
             ),
             (raced, "", "2, rival 1"),
             (raced, "marker=3", "2"),
