@@ -68,7 +68,7 @@ fn step(dice: &mut fastrand::Rng) -> String {
         14 => format!("git fact add new{value} 1 --source external:db --method asked"),
         15 => format!("git fact retire f{n} -m Gone"),
         16 => format!("git fact edit f{n} --ttl {}d", 3 * value),
-        17 => format!("git fact redact f{n} -m Secret --yes"),
+        17 => format!("git fact redact f{n} -m Secret"),
         18 => format!("echo 'pass finding rule FACT-00{value} name r because \"b\"' | git fact policy set -"),
         19 => return format!("git checkout -qf -B side{value} HEAD~{}", value - 1),
         20 => return format!("git checkout -qf main; git merge -q --no-ff side{value}"),
