@@ -149,7 +149,7 @@ fn line_end_before(text: &str) -> usize {
 }
 
 /// `line` and one line end: the next for an opener, else the previous, since the file may lack a
-/// final one. In reST, also the blank line that sets a comment apart.
+/// final one. In reST, also one of two blank lines that set a comment apart.
 fn with_line_end(syntax: FileType, text: &str, line: Range<usize>, forwards: bool) -> Range<usize> {
     let (mut start, mut end) = (line.start, line.end);
     let previous = line_end_before(&text[..start]);
@@ -159,9 +159,7 @@ fn with_line_end(syntax: FileType, text: &str, line: Range<usize>, forwards: boo
         .lines()
         .next()
         .is_none_or(|line| line.trim().is_empty());
-    for _ in 0..1 + usize::from(
-        syntax.layout == Layout::Rst && (blank_before || forwards) && blank_after,
-    ) {
+    for _ in 0..1 + usize::from(syntax.layout == Layout::Rst && blank_before && blank_after) {
         if forwards || line.start == 0 {
             end += line_end_at(&text[end..]);
         } else {
@@ -191,6 +189,44 @@ mod tests {
                 .message()
                 .contains("no open marker of z")
         );
+    }
+
+    #[test]
+    fn unwrapping_takes_only_the_white_space_that_was_there_for_the_marker() {
+        for (path, page, wanted) in [
+            ("a.md", "a\n\t«\nb", "a\nb"),
+            ("a.md", "a\n\n«\n\nb", "a\n\n\nb"),
+            ("a.md", "a\r\n«\n5»", "a\r\n5"),
+            ("a.txt", "a\n> «\nb", "a\n>\nb"),
+            ("a.md", "a «b", "a b"),
+            ("a.md", "«5» a", "5 a"),
+            ("a.md", "a « 5 »\n", "a  5 \n"),
+            ("a.md", "It is «\n5»", "It is \n5"),
+            // An item's text comes back to its bullet.
+            ("a.md", "> 1. «\r\n>    5» a", "> 1. 5 a"),
+            ("a.md", "- «\n5 a»", "- 5 a"),
+            ("a.md", "- «5»\n", "- 5\n"),
+            ("a.md", "5.«\n a»", "5.\n a"),
+            ("a.txt", "- «\n  5»", "- \n  5"),
+            ("a.md", "a <!-- fact:x @12 -->", "a <!-- fact:x @12 -->"),
+            ("a.rst", ".. fact:x\n\na\n", "a\n"),
+            ("a.rst", "a\n\n.. fact:x\nb\n", "a\n\nb\n"),
+            (
+                "a.rst",
+                "a\n\n.. fact:x\n\n5\n\n.. /fact\n\nb\n",
+                "a\n\n5\n\nb\n",
+            ),
+            (
+                "a.rst",
+                ".. _a:\n.. fact:x\n\n5\n\n.. /fact\n",
+                ".. _a:\n\n5\n",
+            ),
+        ] {
+            let page = page
+                .replace('«', "<!-- fact:x -->")
+                .replace('»', "<!-- /fact -->");
+            assert_eq!(unwrap(path, &page, "x"), wanted, "{page:?}");
+        }
     }
 
     #[test]
