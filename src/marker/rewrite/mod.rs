@@ -1,5 +1,7 @@
 //! Brings a document's markers up to date, changing no byte but those of values and stamps.
 
+#[cfg(test)]
+mod cases;
 mod doubt;
 mod plural;
 mod rst;
