@@ -125,3 +125,70 @@ fn a_removed_citation_stays_removed_until_it_is_asked_for() {
         );
     }
 }
+
+fn redaction(facts: &[&str], lines: Vec<Removed>) -> Op {
+    let facts = facts.iter().map(|it| (*it).into()).collect();
+    Op::Redact(Box::new(Redaction { facts, lines }))
+}
+
+fn removed(id: Digest, prev: &[Digest]) -> Removed {
+    Removed {
+        id,
+        prev: prev.to_vec(),
+        from: None,
+    }
+}
+
+#[test]
+fn redactions_are_a_set_and_none_removes_another() {
+    let first = entries(HOUSEKEEPING, vec![Op::Retire])[0].id;
+    let ops = vec![
+        redaction(&["f"], vec![]),
+        redaction(&["f"], vec![removed(first, &[])]),
+    ];
+    let [one, two] = <[Entry; 2]>::try_from(entries(HOUSEKEEPING, ops)).unwrap();
+    let mut ids = [one.id, two.id];
+    ids.sort_unstable();
+    for order in [[&one, &two, &one], [&two, &two, &one]] {
+        let all = Redactions::among(order);
+        assert_eq!(all.of_fact("f"), ids);
+        assert!(!all.is_empty() && !all.remove(&one));
+    }
+    assert!(Redactions::among(&entries("f", vec![Op::Retire])).is_empty());
+}
+
+#[test]
+fn links_lead_past_redacted_lines_even_where_those_form_a_cycle() {
+    let mut all = entries("f", vec![Op::Retire; 5]);
+    let [a, b, c, d] = [0, 1, 2, 3].map(|at| all[at].id);
+    all[4].prev = vec![a, d];
+    let lines = vec![removed(b, &[a, c]), removed(c, &[b, a, d])];
+    Redactions::among(&entries(HOUSEKEEPING, vec![redaction(&[], lines)])).apply(&mut all);
+    let links = Vec::from_iter(all.into_iter().map(|entry| entry.prev));
+    assert_eq!(links, [vec![], vec![a], vec![a, d]]);
+}
+
+#[test]
+fn a_redaction_is_sound_only_under_the_ledgers_own_name_and_of_valid_names() {
+    for (name, fact, is_sound) in [
+        (HOUSEKEEPING, "f", true),
+        ("f", "f", false),
+        (HOUSEKEEPING, POLICY, false),
+    ] {
+        let mut entry = entries(name, vec![redaction(&["g", fact], vec![])]).remove(0);
+        entry.origin.scope = Some(Scope::Everywhere);
+        let read = line::parse(line::seal(&mut entry).as_bytes());
+        assert_eq!(read.is_ok(), is_sound, "{name}, {fact}");
+    }
+}
+
+#[test]
+fn a_tip_is_a_former_one_only_if_no_tracking_ref_names_it() {
+    let [a, b] = ["a", "b"].map(|digit| crate::repo::Oid::parse(digit.repeat(40)).unwrap());
+    let tips = notes::Tips {
+        tracking: vec![a],
+        seen: vec![a, b],
+        ..Default::default()
+    };
+    assert_eq!(Vec::from_iter(tips.former()), [b]);
+}

@@ -3,24 +3,6 @@
 use crate::support::{Repo, config};
 use crate::team::{sealed, team};
 
-/// Appends `line` to the note on the blob `fact:NAME`, with plain git.
-fn plant(repo: &Repo, name: &str, line: &str) {
-    let blob = repo.run(
-        "git",
-        &["hash-object", "-w", "--stdin"],
-        format!("fact:{name}\n"),
-    );
-    let args = [
-        "notes",
-        "--ref=facts",
-        "append",
-        "-F",
-        "-",
-        blob.stdout.trim(),
-    ];
-    repo.run("git", &args, line).ok();
-}
-
 fn policy(seq: u64, prev: &str, text: &str) -> String {
     let fields = format!(
         r#""op":"policy","id":":policy","seq":{seq},"prev":[{prev}],"at":"2020-01-01T00:00:00Z""#
@@ -81,7 +63,7 @@ fn an_entry_with_the_highest_seq_can_be_followed_any_number_of_times() {
         ("prev".into(), vec![first.clone()].into()),
         ("from".into(), first),
     ]);
-    plant(&repo, "users", &sealed(2, &entry.to_string()[1..]));
+    repo.plant("users", &sealed(2, &entry.to_string()[1..]));
     for value in 2..8 {
         repo.fact(&format!("refresh users --value {value}")).ok();
         assert_eq!(repo.value("users"), value.to_string());
@@ -98,7 +80,7 @@ fn an_unreadable_policy_is_a_finding_and_turns_no_rule_off() {
     work.fact_with_input("policy set -", rules).ok();
     work.fact("sync").ok();
     let first = work.fact("log --json").json()[0]["entry"].to_string();
-    plant(&origin, ":policy", &policy((1 << 53) - 1, &first, "oops"));
+    origin.plant(":policy", &policy((1 << 53) - 1, &first, "oops"));
     work.git(&["pull", "-q"]);
     work.fact("verify bare")
         .exits(1)
@@ -112,12 +94,26 @@ fn an_unreadable_policy_is_a_finding_and_turns_no_rule_off() {
 }
 
 #[test]
+fn the_policy_is_read_whatever_a_note_beside_its_own_holds() {
+    let repo = Repo::priced();
+    let rule = "pass finding rule FACT-005 name lenient because \"b\"\n";
+    repo.fact_with_input("policy set -", rule).ok();
+    let own = repo.run("git", &["hash-object", "--stdin"], "fact::policy\n");
+    let (beside, line) = (
+        format!("{:0<40}", &own.stdout[..2]),
+        sealed(9, r#""op":"x"}"#),
+    );
+    repo.git(&["notes", "--ref=facts", "add", "-m", &line, &beside]);
+    repo.fact("policy show").ok().says("lenient");
+}
+
+#[test]
 fn a_huge_line_or_a_flood_of_junk_is_one_finding() {
     let flood: String = (0..3000).map(|n| format!("junk {n}\n")).collect();
     let long = sealed(2, &format!(r#""note":"{}"}}"#, "x".repeat(9 << 20)));
     for (junk, words) in [(flood, "over 1000"), (long, "over 8 MiB")] {
         let (origin, work) = team();
-        plant(&origin, "junk", &junk);
+        origin.plant("junk", &junk);
         work.git(&["pull", "-q"]);
         assert_eq!(work.report("")["summary"]["errors"], 1);
         work.fact("verify").says(words);

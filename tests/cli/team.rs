@@ -1,8 +1,9 @@
 //! A bare remote and its clones, for the tests of what passes between them.
 
 use std::collections::BTreeSet;
+use std::path::Path;
 
-use crate::support::{Repo, World};
+use crate::support::{BINARY, Repo, World};
 
 /// A bare remote, and a clone that has published `rate` to it.
 pub fn team() -> (Repo, Repo) {
@@ -102,6 +103,38 @@ impl Repo {
     /// `git push FLAGS`, whatever its exit code.
     pub fn push(&self, flags: &str) -> crate::support::Ran {
         self.sh(&format!("git push {flags}"))
+    }
+
+    /// Appends `line` to the note on the blob `fact:NAME`, with plain git.
+    pub fn plant(&self, name: &str, line: &str) {
+        let blob = self.run(
+            "git",
+            &["hash-object", "-w", "--stdin"],
+            format!("fact:{name}\n"),
+        );
+        let args = [
+            "notes",
+            "--ref=facts",
+            "append",
+            "-F",
+            "-",
+            blob.stdout.trim(),
+        ];
+        self.run("git", &args, line).ok();
+    }
+
+    /// The same place, where the shell runs `body` before each `git` that is started.
+    pub fn before_git(&self, body: &str) -> Repo {
+        let (home, ours) = (self.world.home(), Path::new(BINARY).parent().unwrap());
+        home.script(
+            "wrapper/git",
+            &format!("PATH=${{PATH#*:}}\n{body}\nexec git \"$@\""),
+        );
+        let (wrapper, rest) = (home.path.join("wrapper"), std::env::var("PATH").unwrap());
+        self.with_env(
+            "PATH",
+            &format!("{}:{}:{rest}", wrapper.display(), ours.display()),
+        )
     }
 
     /// Appends a line to the note on `HEAD:config.json` with plain git.
