@@ -1,9 +1,9 @@
 //! Writes objects: loose when they are few, as one pack when they are many.
 
-use gix::objs::{Kind, Write as _};
-use gix::odb::pack::data::{Version, entry::Header, header};
-use gix::zlib::stream::deflate::{Compress, FlushCompress};
-use gix::zlib::{Compression, Status};
+use gix::objs::{Data, Kind, Write as _};
+use gix::zlib::Compression;
+use gix_pack::data::Version;
+use gix_pack::data::output::{Count, Entry, bytes::FromEntriesIter};
 
 use super::tree::encode;
 use super::{Node, Oid, Repo, Signature};
@@ -43,7 +43,7 @@ impl<'r> Batch<'r> {
     pub fn tree(&mut self, entries: &[(String, Node)]) -> Result<Oid> {
         self.add(
             Kind::Tree,
-            encode(entries.iter().map(|(name, node)| (name.as_str(), *node))),
+            encode(entries.iter().map(|(name, node)| (name.as_str(), *node)))?,
         )
     }
 
@@ -93,32 +93,19 @@ impl<'r> Batch<'r> {
             .iter()
             .filter(|(id, ..)| seen.insert(*id))
             .collect();
-        let mut pack = header::encode(Version::V2, objects.len().try_into()?).to_vec();
-        let mut levels = [Compression::NONE, Compression::DEFAULT].map(Compress::new);
-        for (_, kind, bytes) in objects {
-            let header = match kind {
-                Kind::Blob => Header::Blob,
-                Kind::Tree => Header::Tree,
-                Kind::Commit => Header::Commit,
-                Kind::Tag => Header::Tag,
+        let hash = self.repo.gix().object_hash();
+        let entries = objects.iter().map(|(id, kind, bytes)| {
+            let level = match *kind == Kind::Blob && bytes.len() >= WORTH_COMPRESSING {
+                true => Compression::DEFAULT,
+                false => Compression::NONE,
             };
-            header.write_to(bytes.len() as u64, &mut pack)?;
-            let start = pack.len();
-            // Stored blocks add a few bytes each, and the stream a header and a checksum.
-            pack.resize(start + bytes.len() + bytes.len() / 128 + 64, 0);
-            let is_large = *kind == Kind::Blob && bytes.len() >= WORTH_COMPRESSING;
-            let stored = &mut levels[usize::from(is_large)];
-            stored.reset();
-            if stored.compress(bytes, &mut pack[start..], FlushCompress::Finish)?
-                != Status::StreamEnd
-            {
-                return Err("zlib needed more room than stored blocks take".into());
-            }
-            pack.truncate(start + stored.total_out() as usize);
+            let (count, data) = (Count::from_data(id.0, None), Data::new(bytes, *kind, hash));
+            Ok(vec![Entry::from_data(&count, &data, level)?])
+        });
+        let (count, mut pack) = (objects.len().try_into()?, Vec::new());
+        for written in FromEntriesIter::new(entries, &mut pack, count, Version::V2, hash) {
+            written?;
         }
-        let mut hasher = gix::hash::hasher(self.repo.gix().object_hash());
-        hasher.update(&pack);
-        pack.extend(hasher.try_finalize()?.as_bytes());
         Ok(pack)
     }
 }

@@ -5,10 +5,12 @@ use std::cmp::Ordering;
 use std::sync::{Arc, Mutex};
 
 use foldhash::HashMap;
-use gix::objs::Kind;
+use gix::objs::tree::{Entry, EntryKind, EntryMode};
+use gix::objs::{Kind, TreeRefIter, WriteTo};
 use thread_local::ThreadLocal;
 
 use super::{Oid, Repo, locked, paths};
+use crate::error::Context;
 use crate::{Error, Result};
 
 const RECENT_BYTES: usize = 32 << 20;
@@ -26,6 +28,18 @@ pub enum NodeKind {
     Link,
     Submodule,
     Tree,
+}
+
+impl From<EntryKind> for NodeKind {
+    fn from(kind: EntryKind) -> Self {
+        match kind {
+            EntryKind::Blob => Self::File,
+            EntryKind::BlobExecutable => Self::Executable,
+            EntryKind::Link => Self::Link,
+            EntryKind::Commit => Self::Submodule,
+            EntryKind::Tree => Self::Tree,
+        }
+    }
 }
 
 impl Node {
@@ -47,26 +61,22 @@ pub struct Tree {
 }
 
 impl Tree {
-    fn parse(bytes: Vec<u8>, id_length: usize) -> Option<Self> {
-        let (mut entries, mut at) = (Vec::with_capacity(bytes.len() / 32), 0);
+    fn parse(bytes: Vec<u8>, hash: gix::hash::Kind) -> Option<Self> {
+        let mut entries = Vec::with_capacity(bytes.len() / 32);
         u32::try_from(bytes.len()).ok()?;
-        while at < bytes.len() {
-            let space = at + bytes[at..].iter().position(|byte| *byte == b' ')?;
-            let end = space + memchr::memchr(0, &bytes[space..])?;
-            let kind = match &bytes[at..space] {
-                b"40000" | b"040000" => NodeKind::Tree,
-                b"100755" => NodeKind::Executable,
-                b"120000" => NodeKind::Link,
-                b"160000" => NodeKind::Submodule,
-                _ => NodeKind::File,
-            };
-            entries.push((space as u32 + 1, end as u32, kind));
-            at = end + 1 + id_length;
+        for entry in TreeRefIter::from_bytes(&bytes, hash) {
+            let entry = entry.ok()?;
+            let start = (entry.filename.as_ptr().addr() - bytes.as_ptr().addr()) as u32;
+            entries.push((
+                start,
+                start + entry.filename.len() as u32,
+                entry.mode.kind().into(),
+            ));
         }
-        (at == bytes.len()).then_some(Self {
+        Some(Self {
             bytes,
             entries,
-            id_length,
+            id_length: hash.len_in_bytes(),
         })
     }
 
@@ -139,26 +149,22 @@ fn order(one: (&[u8], bool), two: (&[u8], bool)) -> Ordering {
         .then_with(|| next(one).cmp(&next(two)))
 }
 
-pub(super) fn encode<'a>(entries: impl Iterator<Item = (&'a str, Node)>) -> Vec<u8> {
-    let mut bytes = Vec::new();
-    for (name, node) in entries {
-        let mode = match node.kind {
-            NodeKind::File => "100644 ",
-            NodeKind::Executable => "100755 ",
-            NodeKind::Link => "120000 ",
-            NodeKind::Submodule => "160000 ",
-            NodeKind::Tree => "40000 ",
-        };
-        for part in [
-            mode.as_bytes(),
-            &paths::to_bytes(name),
-            b"\0",
-            node.id.as_bytes(),
-        ] {
-            bytes.extend(part);
-        }
-    }
-    bytes
+/// `entries` are in git's order.
+pub(super) fn encode<'a>(entries: impl Iterator<Item = (&'a str, Node)>) -> Result<Vec<u8>> {
+    let entries = entries.map(|(name, node)| Entry {
+        mode: EntryMode::from(match node.kind {
+            NodeKind::File => EntryKind::Blob,
+            NodeKind::Executable => EntryKind::BlobExecutable,
+            NodeKind::Link => EntryKind::Link,
+            NodeKind::Submodule => EntryKind::Commit,
+            NodeKind::Tree => EntryKind::Tree,
+        }),
+        filename: paths::to_bytes(name).into_owned().into(),
+        oid: node.id.0,
+    });
+    let (entries, mut bytes) = (entries.collect(), Vec::new());
+    let written = gix::objs::Tree { entries }.write_to(&mut bytes);
+    written.map(|()| bytes).context(|| "cannot make a tree")
 }
 
 /// Trees read lately, and their total size.
@@ -195,7 +201,7 @@ impl Repo {
 
     /// For trees that are walked once.
     pub fn tree_once(&self, id: Oid) -> Result<Tree> {
-        Tree::parse(self.read(id)?, id.as_bytes().len()).ok_or_else(|| {
+        Tree::parse(self.read(id)?, id.0.kind()).ok_or_else(|| {
             Error::could_not_look(format!("{id} is not a readable tree"))
                 .with_help("run `git fsck`")
         })
@@ -229,7 +235,7 @@ impl Repo {
                 }
             });
         }
-        self.hash(Kind::Tree, &encode(entries.into_iter()))
+        self.hash(Kind::Tree, &encode(entries.into_iter())?)
     }
 
     /// Appends every file under `tree` that `keep` accepts, in git's order. `folder` is the

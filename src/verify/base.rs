@@ -33,6 +33,11 @@ pub fn compare<'a>(
             break;
         }
         let snapshot = repo.snapshot(Revision::Commit(*base))?;
+        // With no facts, the base's markers serve only to tell which findings it had already.
+        let reach = match head.view.ledger.has_facts() || !report.findings.is_empty() {
+            true => reach,
+            false => Reach::Only(&[]),
+        };
         let view = View::among(base_ledger, policy, &snapshot, today, reach)?;
         let mut period = changes::Period::new(head.view, *base)?;
         let facts = worth_comparing(head.view, survey, &view, &mut period)?;
