@@ -36,6 +36,8 @@ pub struct Audit {
 
 pub fn audit(now: &Snapshot, facts: &[Known], cited: &Cited, options: &Options) -> Result<Audit> {
     let (repo, present) = (now.repo, Present::new(now));
+    // It asks so much of the documents that no catalog would spare it any.
+    present.pages()?;
     let history = first_parents(now, DEPTH)?;
     let count = (FILE_BUDGET / present.files()?.len().max(1)).clamp(8, 1000);
     let mut bases: Vec<_> = ages(history.len(), count)

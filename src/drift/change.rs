@@ -11,7 +11,7 @@ use super::scope::Purpose;
 use super::settings::{self, Setting};
 use super::{scope, tokens};
 use crate::diff::{self, Run};
-use crate::filetype::FileType;
+use crate::filetype::{FileType, Language};
 use crate::repo::{Attributes, FileChange, Node, Snapshot, locked};
 use crate::{Result, Str, parallel};
 
@@ -24,6 +24,8 @@ pub struct Change<'a> {
     pub edits: Vec<Edit>,
     added: Vec<(Str, Node)>,
     removed: Vec<(Str, Node)>,
+    /// Of each added file, and of each removed one. `None` for one that the clone has lost.
+    kinds: [OnceLock<Vec<Option<FileKind>>>; 2],
     moves: Mutex<HashMap<Str, Option<Str>>>,
     old_pages: Mutex<HashMap<Str, Option<Arc<Page>>>>,
     added_code: OnceLock<String>,
@@ -167,6 +169,13 @@ impl Edit {
     }
 }
 
+/// Whether a file is a document, and its language.
+type FileKind = (bool, Option<Language>);
+
+fn kind_of(path: &str) -> FileKind {
+    (Purpose::of(path).is_document(), FileType::of(path).language)
+}
+
 /// A longer line is minified or generated.
 const LONGEST_LINE: usize = 1000;
 
@@ -215,6 +224,7 @@ impl<'a> Change<'a> {
             edits,
             added,
             removed,
+            kinds: Default::default(),
             moves: Mutex::default(),
             old_pages: Mutex::default(),
             added_code: OnceLock::new(),
@@ -262,18 +272,24 @@ impl<'a> Change<'a> {
         if let Some(known) = locked(&self.moves).get(path) {
             return Ok(known.clone());
         }
-        let (node, others) = match self.file(path).map(|file| (file.before, file.after)) {
-            Some((Some(node), None)) => (node, &self.added),
-            Some((None, Some(node))) => (node, &self.removed),
+        let (node, others, kinds) = match self.file(path).map(|file| (file.before, file.after)) {
+            Some((Some(node), None)) => (node, &self.added, &self.kinds[0]),
+            Some((None, Some(node))) => (node, &self.removed, &self.kinds[1]),
             _ => return Ok(None),
         };
         // A file keeps its kind or its content, which spares comparing a page with all new code.
-        let layout = |path: &str| (Purpose::of(path).is_document(), FileType::of(path).language);
-        let own = layout(path);
-        let is_comparable = |(other, file): &&(Str, Node)| {
-            file.id == node.id || layout(other) == own && !self.now.is_lost(other, file.id)
-        };
-        let others: Vec<_> = others.iter().filter(is_comparable).cloned().collect();
+        let kinds = kinds.get_or_init(|| {
+            let kind = |(path, file): &(Str, Node)| {
+                (!self.now.is_lost(path, file.id)).then(|| kind_of(path))
+            };
+            others.iter().map(kind).collect()
+        });
+        let own = Some(kind_of(path));
+        let comparable = others
+            .iter()
+            .zip(kinds)
+            .filter(|((_, file), kind)| file.id == node.id || **kind == own);
+        let others = Vec::from_iter(comparable.map(|(other, _)| other.clone()));
         // All empty files are alike.
         let found = match self.base.repo.size(node.id) {
             Ok(0) => None,
@@ -282,6 +298,12 @@ impl<'a> Change<'a> {
         };
         locked(&self.moves).insert(path.into(), found.clone());
         Ok(found)
+    }
+
+    /// The documents for `purpose` that the change added or edited.
+    pub fn pages(&self, purpose: Purpose) -> Result<Vec<&'a Page>> {
+        let paths = self.files.iter().map(|file| file.path.clone());
+        self.now.pages_at(purpose, &Vec::from_iter(paths))
     }
 
     /// The document that the base has at `path`.

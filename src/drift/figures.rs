@@ -108,19 +108,14 @@ fn stem(page: &Page) -> &str {
 /// The figures in the prose that the change wrote.
 fn new_figures<'c>(change: &'c Change) -> Result<Vec<(&'c Page, Range<usize>)>> {
     let mut figures = Vec::new();
-    if !change
-        .files
-        .iter()
-        .any(|file| file.after.is_some() && Purpose::of(&file.path) == Purpose::Document)
-    {
-        return Ok(figures);
-    }
-    for page in change
-        .now
-        .pages()?
-        .iter()
-        .filter(|page| change.file(&page.path).is_some())
-    {
+    for page in change.pages(Purpose::Document)? {
+        let markers = marker::find(&page.path, &page.text);
+        let is_marked = |at: usize| {
+            let next = markers.get(markers.partition_point(|it| it.range.end <= at));
+            next.is_some_and(|it| {
+                it.range.contains(&at) && matches!(it.kind, marker::Kind::Span { .. })
+            })
+        };
         let old = change.earlier(page)?;
         let old: HashSet<_> = old
             .iter()
@@ -132,6 +127,7 @@ fn new_figures<'c>(change: &'c Change) -> Result<Vec<(&'c Page, Range<usize>)>> 
                 let span = page::span_in(&page.text, run.trim_matches(['.', ',']));
                 if page.text[span.clone()].starts_with(|c: char| c.is_ascii_digit())
                     && marker::is_whole_token(&page.text, span.clone())
+                    && !is_marked(span.start)
                     && page.block_at(span.start).is_none()
                     && !dates_something(page, span.start)
                     && !words::has(

@@ -18,7 +18,7 @@ const MOST_EDITS: usize = 100;
 /// The paths, names and values that have gone stale in the documents that `is_wanted` accepts.
 pub fn glance(now: &Snapshot, is_wanted: fn(&str) -> bool) -> Result<Vec<Stale>> {
     let mut present = Present::new(now);
-    present.is_wanted = is_wanted;
+    present.only = Some(is_wanted);
     if present.pages()?.is_empty() {
         return Ok(Vec::new());
     }

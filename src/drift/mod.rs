@@ -5,6 +5,7 @@
 //! away, and searches the documents for those alone. The audit asks the same of older commits.
 
 mod audit;
+mod catalog;
 mod change;
 mod copies;
 mod dependencies;

@@ -130,7 +130,12 @@ fn gives_own_address(line: &str) -> bool {
 impl Project {
     pub fn read(now: &Present) -> Result<Self> {
         let mut project = Self::default();
-        for file in now.files()? {
+        let is_too_deep = |folder: &str| match folder.matches('/').count() {
+            0 => false,
+            1 => !folder.starts_with("cmd/") && !words::has(folder, "cli"),
+            _ => true,
+        };
+        for file in now.files_outside(is_too_deep)? {
             let depth = file.path.matches('/').count();
             let folder = scope::folder_of(&file.path);
             // Where Go and Ruby keep their programs.

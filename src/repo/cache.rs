@@ -26,7 +26,7 @@ static BUILD: LazyLock<String> = LazyLock::new(|| {
 
 /// Where some bytes are in a file, and their checksum.
 #[derive(Debug, Clone, Copy, Serialize, Deserialize)]
-pub(super) struct Part {
+pub struct Part {
     start: u64,
     length: u64,
     sum: u64,
@@ -86,8 +86,8 @@ impl Repo {
                 written: 0,
                 key: key(name),
             };
-            let header = postcard::to_stdvec(&fill(&mut writer)?).ok()?;
-            let Part { length, sum, .. } = writer.add(&header)?;
+            let header = fill(&mut writer)?;
+            let Part { length, sum, .. } = writer.part(&header)?;
             let ending = [length, sum].map(u64::to_le_bytes);
             writer.file.write_all(ending.as_flattened()).ok()?;
             let file = writer.file.into_inner().ok()?;
@@ -101,7 +101,7 @@ impl Repo {
 
 impl CacheFile {
     /// `None` if the part is damaged. The file is then removed, so that the next run writes it anew.
-    pub(super) fn read<T: DeserializeOwned>(&self, part: Part) -> Option<T> {
+    pub fn read<T: DeserializeOwned>(&self, part: Part) -> Option<T> {
         let bytes = self.bytes(part);
         let sound = bytes.filter(|bytes| checksum(&self.key, bytes) == part.sum);
         let value = sound.and_then(|bytes| postcard::from_bytes(&bytes).ok());
@@ -120,6 +120,10 @@ impl CacheFile {
 }
 
 impl CacheWriter {
+    pub fn part(&mut self, value: &impl Serialize) -> Option<Part> {
+        self.add(&postcard::to_stdvec(value).ok()?)
+    }
+
     pub(super) fn add(&mut self, bytes: &[u8]) -> Option<Part> {
         self.file.write_all(bytes).ok()?;
         let (start, length) = (self.written, bytes.len() as u64);

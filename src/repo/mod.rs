@@ -40,6 +40,7 @@ use thread_local::ThreadLocal;
 
 pub use attributes::Attributes;
 pub use branch::DefaultBranch;
+pub use cache::{CacheFile, Part};
 pub use changes::FileChange;
 pub use encoding::DiskEncoding;
 pub use history::{History, Search, Step};

@@ -198,3 +198,55 @@ fn a_cache_that_is_foreign_or_cannot_be_read_is_passed_over() {
         assert_eq!(repo.report(""), first, "{harm}");
     }
 }
+
+/// Enough documents and code for the words of each to be saved.
+fn large_project() -> Repo {
+    let repo = Repo::new();
+    for n in 0..300 {
+        let page = format!(
+            "# Part {n}\n\nCall `start_part_{n}`. `PART_{n}_LIMIT` defaults to {}ms.\n",
+            5000 + n
+        );
+        let code = format!(
+            "PART_{n}_LIMIT = {}\n\ndef start_part_{n}():\n    pass\n",
+            5000 + n
+        );
+        repo.write(&format!("docs/p{n}.md"), page);
+        repo.write(&format!("lib/p{n}.py"), code);
+    }
+    repo.write("docs/binary.md", "\0");
+    repo.commit(&[]);
+    repo
+}
+
+#[test]
+fn the_saved_words_of_files_find_what_reading_them_all_does() {
+    let repo = large_project();
+    let lose = |n: usize| format!("echo 'PART_{n}_LIMIT = 1' > lib/p{n}.py");
+    let commit = "git add -A; git commit -qm Change";
+    let mut dice = fastrand::Rng::with_seed(1);
+    for (work, stale) in [
+        // The words are saved while a page is edited, and that edit is then undone.
+        (format!("echo > docs/p2.md; {}", lose(1)), "docs/p1.md docs/p1.md"),
+        (format!("git checkout -q .; {}", lose(2)), "docs/p2.md docs/p2.md"),
+        (format!("git checkout -q .; cp docs/p3.md docs/q.md; {commit}; {}", lose(3)), "docs/p3.md docs/p3.md docs/q.md docs/q.md"),
+        ("git rm -q docs/p3.md".to_owned(), "docs/q.md docs/q.md"),
+        ("git reset -q --hard; cp lib/p3.py lib/q.py; git add -A; git commit -qm Copy; git rm -q lib/p3.py".to_owned(), ""),
+        (format!("git reset -q --hard; echo 'p4.md -fact' > docs/.gitattributes; {commit}; {}", lose(4)), ""),
+        ("rm docs/.gitattributes".to_owned(), "docs/p4.md docs/p4.md"),
+    ] {
+        repo.sh(&work).ok();
+        let check = || repo.report("--worktree --base HEAD");
+        let warm = check();
+        let findings = warm["findings"].as_array().unwrap().iter();
+        let mut paths = Vec::from_iter(findings.map(|it| it["path"].as_str().unwrap()));
+        paths.sort_unstable();
+        assert_eq!(paths.join(" "), stale, "{work}");
+        repo.sh(&format!("ls {CACHE}/words-of-documents {CACHE}/words-of-code; cp -r {CACHE} ../warm")).ok();
+        damage(&repo, &mut dice);
+        assert_eq!(check(), warm, "damaged: {work}");
+        repo.sh(&format!("rm -r {CACHE}")).ok();
+        assert_eq!(check(), warm, "cold: {work}");
+        repo.sh(&format!("rm -rf {CACHE}; mv ../warm {CACHE}")).ok();
+    }
+}

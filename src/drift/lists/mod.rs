@@ -9,6 +9,7 @@ use foldhash::HashSet;
 use super::change::Change;
 use super::filter::Query;
 use super::page::{self, Page};
+use super::scope::Purpose;
 use super::stale::{Kind, Stale};
 use super::{scope, words};
 use crate::{Result, Str};
@@ -19,10 +20,6 @@ const FEWEST: usize = 4;
 
 pub fn find(change: &Change) -> Result<Vec<Stale>> {
     let members = members::of(change)?;
-    if members.is_empty() {
-        return Ok(Vec::new());
-    }
-    let pages = originals(change.now.pages()?);
     let (mut found, mut reported) = (Vec::new(), HashSet::default());
     for member in &members {
         let queries = |name: &Str| {
@@ -33,10 +30,16 @@ pub fn find(change: &Change) -> Result<Vec<Stale>> {
         };
         let siblings: Vec<_> = member.siblings.iter().map(queries).collect();
         let own = queries(&member.name);
-        for page in pages.iter().copied() {
+        // A page may lack a fifth of the siblings, so it has one of any more than that.
+        let telling = member.siblings.iter().take(siblings.len() / 5 + 1);
+        let telling = Vec::from_iter(telling.flat_map(queries));
+        for page in change.now.pages_with_any(Purpose::Document, &telling)? {
             let has = |queries: &Vec<Query>| queries.iter().any(|query| page.may_have(query));
             let mut lacking = siblings.iter().filter(|queries| !has(queries));
-            if lacking.nth(siblings.len() / 5).is_none() && (member.is_new || has(&own)) {
+            if lacking.nth(siblings.len() / 5).is_none()
+                && (member.is_new || has(&own))
+                && !is_translation(change, page)?
+            {
                 // A schema and the code that it is made from gain the same member.
                 found.extend(
                     check(change, page, member)?
@@ -49,11 +52,12 @@ pub fn find(change: &Change) -> Result<Vec<Stale>> {
 }
 
 /// A translation is always a little behind, and gets a new item from its original.
-fn originals(pages: &[Page]) -> Vec<&Page> {
-    let paths: HashSet<_> = pages.iter().map(|page| &*page.path).collect();
-    let is_original =
-        |page: &&Page| !scope::originals(&page.path).any(|path| paths.contains(&*path));
-    pages.iter().filter(is_original).collect()
+fn is_translation(change: &Change, page: &Page) -> Result<bool> {
+    let originals = Vec::from_iter(scope::originals(&page.path).map(Str::from));
+    Ok(!change
+        .now
+        .pages_at(Purpose::Document, &originals)?
+        .is_empty())
 }
 
 fn check(change: &Change, page: &Page, member: &Member) -> Result<Option<Stale>> {
@@ -165,9 +169,8 @@ fn was_placed(change: &Change, page: &Page, member: &Member, listed: usize) -> R
     let spellings = words::spellings(member.name.trim_start_matches('-'));
     let count =
         |page: &Page| -> usize { spellings.iter().map(|it| page.mentions(it).count()).sum() };
-    for other in change.now.pages()? {
-        if change.file(&other.path).is_some()
-            && (other.path == page.path || listed < 2 * FEWEST)
+    for other in change.pages(Purpose::Document)? {
+        if (other.path == page.path || listed < 2 * FEWEST)
             && count(other) > change.earlier(other)?.map_or(0, |old| count(&old))
         {
             return Ok(true);

@@ -53,10 +53,12 @@ impl Page {
         self.lists.get_or_init(|| lists::read(self))
     }
 
+    pub fn words(&self) -> &WordFilter {
+        self.words.get_or_init(|| WordFilter::of(&self.text))
+    }
+
     pub fn may_have(&self, query: &Query) -> bool {
-        self.words
-            .get_or_init(|| WordFilter::of(&self.text))
-            .may_have(query)
+        self.words().may_have(query)
     }
 
     /// Whether the page has `phrase`, however either is wrapped.

@@ -122,7 +122,7 @@ pub(super) fn search(
     bases: &[Commit],
     options: &Options,
 ) -> Result<Leads> {
-    let others = now.read_pages(Purpose::OtherDocument)?;
+    let others = now.read_pages(&now.files_for(Purpose::OtherDocument)?)?;
     let mut pages: Vec<&Page> = now.pages()?.iter().chain(&others).collect();
     let mut scan = Leads {
         documents: pages.len(),

@@ -8,6 +8,7 @@ use percent_encoding::percent_decode_str;
 use super::resolve::{self, Target};
 use super::urls;
 use crate::drift::change::Change;
+use crate::drift::filter::Query;
 use crate::drift::page::{LinkKind, Page};
 use crate::drift::scope::{self, Purpose};
 use crate::drift::stale::{Cause, Kind, Stale};
@@ -31,8 +32,10 @@ pub fn check(change: &Change, page: &Page, found: &mut Vec<Stale>) -> Result<()>
     }
     // A changelog's URLs are of sites long since rearranged, of which the files tell nothing.
     if Purpose::of(&page.path) == Purpose::Document {
-        for (span, route) in urls::site_urls(change.now.project()?, &page.text) {
-            found.extend(site_page(change, page, span, route)?);
+        if page.text.contains("://") {
+            for (span, route) in urls::site_urls(change.now.project()?, &page.text) {
+                found.extend(site_page(change, page, span, route)?);
+            }
         }
     }
     Ok(())
@@ -49,7 +52,11 @@ fn site_page(
     };
     let anchor = percent_decode_str(split(&page.text[span.clone()]).1).decode_utf8_lossy();
     // The site may serve the route from a released version's copy, or from a page in another format.
-    let pages = change.now.pages()?.iter().chain(change.now.past_pages()?);
+    let pages = change
+        .now
+        .pages()?
+        .iter()
+        .chain(change.now.all_pages(Purpose::PastDocument)?);
     let served: Vec<_> = pages
         .filter(|it| urls::site_root(&it.path, route).is_some())
         .collect();
@@ -250,12 +257,7 @@ fn changed_pages(change: &Change) -> Result<Vec<Arc<Page>>> {
 }
 
 fn page_that_gained(change: &Change, anchor: &str) -> Result<Option<Str>> {
-    for page in change
-        .now
-        .pages()?
-        .iter()
-        .filter(|page| change.file(&page.path).is_some())
-    {
+    for page in change.pages(Purpose::Document)? {
         if page.outline().has_anchor(anchor)
             && !change
                 .old_page(&page.path)?
@@ -300,13 +302,13 @@ fn label(change: &Change, page: &Page, span: Range<usize>) -> Result<Option<Stal
             .iter()
             .any(|own| own.eq_ignore_ascii_case(label))
     };
-    let query = crate::drift::filter::Query::new(label);
-    for page in change
-        .now
-        .pages()?
-        .iter()
-        .chain(change.now.past_pages()?)
-        .filter(|page| page.may_have(&query))
+    let query = [Query::new(label)];
+    let pages_with = |purpose| change.now.pages_with_any(purpose, &query);
+    for page in [
+        pages_with(Purpose::Document)?,
+        pages_with(Purpose::PastDocument)?,
+    ]
+    .concat()
     {
         // Sphinx can make a label of each heading.
         if defines(page)
@@ -321,7 +323,7 @@ fn label(change: &Change, page: &Page, span: Range<usize>) -> Result<Option<Stal
     }
     let Some(old) = changed_pages(change)?
         .into_iter()
-        .find(|old| old.may_have(&query) && defines(old))
+        .find(|old| old.may_have(&query[0]) && defines(old))
     else {
         return Ok(None);
     };

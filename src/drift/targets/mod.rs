@@ -49,20 +49,25 @@ pub fn find(change: &Change) -> Result<Vec<Stale>> {
         }
     }
     let queries: Vec<_> = gone.iter().map(|name| Query::new(name)).collect();
-    let may_be_broken = |page: &&Page| {
-        lost_anchors && !page.outline().links.is_empty()
-            || documents.binary_search(&page.path).is_ok()
-            || queries.iter().any(|query| page.may_have(query))
-    };
     let mut found = Vec::new();
-    for page in change.now.pages()?.iter().filter(may_be_broken) {
-        links::check(change, page, &mut found)?;
-        if !change.removed().is_empty() {
-            paths::check(change, page, &mut found)?;
+    for purpose in [Purpose::Document, Purpose::PastDocument] {
+        let all = lost_anchors
+            .then(|| change.now.all_pages(purpose))
+            .transpose()?;
+        let linking = all
+            .into_iter()
+            .flatten()
+            .filter(|it| !it.outline().links.is_empty());
+        let mut pages = change.now.pages_with_any(purpose, &queries)?;
+        pages.extend(linking.chain(change.pages(purpose)?));
+        pages.sort_by_key(|page| &page.path);
+        pages.dedup_by_key(|page| &page.path);
+        for page in pages {
+            links::check(change, page, &mut found)?;
+            if purpose == Purpose::Document && !change.removed().is_empty() {
+                paths::check(change, page, &mut found)?;
+            }
         }
-    }
-    for page in change.now.past_pages()?.iter().filter(may_be_broken) {
-        links::check(change, page, &mut found)?;
     }
     Ok(found)
 }

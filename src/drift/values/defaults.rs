@@ -6,7 +6,9 @@ use foldhash::HashSet;
 
 use super::Update;
 use crate::drift::change::Change;
+use crate::drift::filter::Query;
 use crate::drift::page::{Page, has_word};
+use crate::drift::scope::Purpose;
 use crate::drift::stale::Stale;
 use crate::drift::words::{self, Bag, Name};
 use crate::drift::{settings, tokens};
@@ -37,11 +39,16 @@ pub fn check(change: &Change, update: &Update, found: &mut Vec<Stale>) -> Result
     }
     let mut places = Vec::new();
     for spelling in spellings(update) {
-        let query = spelling
-            .split(|c: char| !c.is_alphanumeric())
-            .next()
-            .filter(|_| !spelling.starts_with(char::is_numeric));
-        for page in change.now.pages_with(query.unwrap_or_default())? {
+        let query = match spelling.starts_with(char::is_numeric) {
+            true => Query::of_digits(&spelling),
+            false => Query::new(
+                spelling
+                    .split(|c: char| !c.is_alphanumeric())
+                    .next()
+                    .unwrap_or_default(),
+            ),
+        };
+        for page in change.now.pages_with_any(Purpose::Document, &[query])? {
             let spans = page
                 .text
                 .match_indices(&spelling)

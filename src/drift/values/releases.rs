@@ -150,8 +150,8 @@ fn is_illustration(page: &Page, at: usize) -> bool {
 /// Whether a second copy of the version, such as a package manager's recipe, now says what the main
 /// manifest has said since before the change.
 fn only_catches_up(change: &Change, update: &Update) -> Result<bool> {
-    let files = change.now.files()?.iter();
-    let mains = files.filter(|it| !it.path.contains('/') && is_manifest(&it.path));
+    let at_root = change.now.files_outside(|_| true)?;
+    let mains = at_root.iter().filter(|it| is_manifest(&it.path));
     for file in
         mains.filter(|it| !is_manifest(&update.edit.path) && change.file(&it.path).is_none())
     {
