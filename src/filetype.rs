@@ -313,7 +313,7 @@ pub fn is_frozen(path: &str) -> bool {
 
 /// Whether the file at `path` tells what used to be true: a frozen copy, or a changelog.
 pub fn is_history(path: &str) -> bool {
-    let name = path.rsplit('/').next().unwrap_or(path).to_ascii_lowercase();
+    let name = crate::path::file_name(path).to_ascii_lowercase();
     let stem = name.split('.').next().unwrap_or_default();
     is_frozen(path)
         || [

@@ -32,7 +32,7 @@ pub fn compile(glob: &str) -> Result<GlobMatcher> {
 /// The deepest directory that holds every match.
 pub fn folder(glob: &str) -> &str {
     let literal = &glob[..glob.find(SPECIAL).unwrap_or(glob.len())];
-    literal.rsplit_once('/').map_or("", |(folder, _)| folder)
+    crate::path::folder_of(literal)
 }
 
 /// The file that `path` names, or if it is a glob, the directory that holds every match.

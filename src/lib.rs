@@ -18,6 +18,7 @@ pub mod lsp;
 pub mod marker;
 pub mod number;
 mod parallel;
+mod path;
 pub mod policy;
 pub mod progress;
 pub mod query;

@@ -152,12 +152,6 @@ impl Number {
     }
 }
 
-impl From<usize> for Number {
-    fn from(count: usize) -> Self {
-        Self(BigInt::from(count).into())
-    }
-}
-
 impl fmt::Display for Number {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.fixed(self.finite_places().unwrap_or(PLACES)))

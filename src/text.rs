@@ -77,6 +77,12 @@ pub fn lines_around(text: &str, span: Range<usize>) -> Range<usize> {
     }
 }
 
+/// Where `part`, which was sliced from `text`, lies in it.
+pub fn span_in(text: &str, part: &str) -> Range<usize> {
+    let start = part.as_ptr().addr() - text.as_ptr().addr();
+    start..start + part.len()
+}
+
 /// Whether a terminal would act on `c`, or reorder the text around it, instead of showing it.
 pub fn is_hidden(c: char) -> bool {
     c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')

@@ -82,7 +82,7 @@ pub fn package_names(path: &str, text: &str) -> Vec<Str> {
         names.extend(module.and_then(dependencies::go_package).map(Into::into));
     }
     let bare = |name: &String| {
-        let name = name.rsplit('/').next().unwrap_or(name);
+        let name = scope::file_name(name);
         let ends = ["-parent", "-root", "-monorepo", "-workspace"];
         Str::from_str_to_lowercase(
             ends.iter()

@@ -2,6 +2,7 @@
 
 use super::words;
 use crate::filetype::{FileType, Layout, Role};
+pub use crate::path::{file_name, folder_of, is_under};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Purpose {
@@ -21,32 +22,16 @@ pub enum Purpose {
     Unrelated,
 }
 
-pub fn file_name(path: &str) -> &str {
-    path.rsplit('/').next().unwrap_or(path)
-}
-
 /// The file's name up to its first dot.
 pub fn stem(path: &str) -> &str {
     let name = file_name(path);
     name.split('.').next().unwrap_or(name)
 }
 
-/// Empty at the root.
-pub fn folder_of(path: &str) -> &str {
-    path.rsplit_once('/').map_or("", |(folder, _)| folder)
-}
-
 /// The folders that hold `path`, from the nearest to the root.
 pub fn folders_above(path: &str) -> impl Iterator<Item = &str> {
     let ends = path.rmatch_indices('/').map(|(slash, _)| &path[..slash]);
     ends.chain([""])
-}
-
-pub fn is_under(path: &str, folder: &str) -> bool {
-    folder.is_empty()
-        || path
-            .strip_prefix(folder)
-            .is_some_and(|rest| rest.starts_with('/'))
 }
 
 impl Purpose {

@@ -134,7 +134,7 @@ impl Function {
             Self::Sum => Value::Number(
                 numbers()?
                     .iter()
-                    .try_fold(Number::from(0), |sum, x| sum.plus(x))?,
+                    .try_fold(Number::whole(0), |sum, x| sum.plus(x))?,
             ),
             Self::Key => reader.key(&text(0)?, &text(1)?)?,
             Self::Pattern => Value::Text(reader.pattern(&text(0)?, &text(1)?)?),
@@ -171,7 +171,7 @@ impl Function {
                 fits(separators.saturating_add(items.iter().map(String::len).sum()))?;
                 Value::Text(items.join(&separator))
             }
-            Self::Count => Value::Number(list(0)?.len().into()),
+            Self::Count => Value::Number(Number::whole(list(0)?.len() as u64)),
             Self::Contains => {
                 text(1)?;
                 let wanted = Members::of(&arguments[1..]);
@@ -236,7 +236,7 @@ pub(super) fn missing(list: &[String], other: &[String]) -> Vec<String> {
 }
 
 fn stem(path: &str) -> &str {
-    let name = path.rsplit_once('/').map_or(path, |(_, name)| name);
+    let name = crate::path::file_name(path);
     name.rsplit_once('.')
         .map(|(stem, _)| stem)
         .filter(|stem| !stem.is_empty())

@@ -6,6 +6,7 @@ use foldhash::HashSet;
 
 use super::{Attestation, Entry, Op, Source};
 use crate::digest::Digest;
+use crate::path::is_within;
 
 /// One name's entries in order, of which at least one is an attestation.
 #[derive(Debug, Clone, Copy)]
@@ -138,7 +139,7 @@ impl<'a> Fact<'a> {
         let mut anchors = self.attestations().flat_map(|claim| &claim.get().anchors);
         anchors.any(|anchor| {
             let scope = crate::glob::scope(&anchor.doc);
-            super::is_within(scope, path) || super::is_within(path, scope)
+            is_within(scope, path) || is_within(path, scope)
         })
     }
 

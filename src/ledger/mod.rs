@@ -26,7 +26,7 @@ pub use entry::{Action, Attestation, Basis, BasisKind, Entry, Op, utc_day};
 pub use fact::{Claim, Fact};
 pub use load::{Damaged, policy_only, redactions};
 pub use redaction::{Redaction, Redactions, Removed};
-pub use source::{Source, State, Watch, is_within};
+pub use source::{Source, State, Watch};
 pub use trace::{Origin, Scope, Trace};
 
 use std::sync::{Arc, OnceLock};

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::Str;
 use crate::digest::{Digest, Sha256};
+use crate::path::is_within;
 use crate::repo::Oid;
 use crate::select::Selector;
 
@@ -163,14 +164,6 @@ impl Source {
             _ => false,
         }
     }
-}
-
-/// Whether `path` is `folder` or lies under it.
-pub fn is_within(path: &str, folder: &str) -> bool {
-    folder.is_empty()
-        || path
-            .strip_prefix(folder)
-            .is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
 }
 
 impl fmt::Display for Source {

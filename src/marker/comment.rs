@@ -4,8 +4,9 @@
 //! passes of memchr. Prose never counts: the word has to open a comment.
 
 use std::ops::Range;
+use std::sync::LazyLock;
 
-use memchr::memmem;
+use memchr::memmem::Finder;
 
 use crate::filetype::{CommentStyle, FileType, HTML};
 
@@ -27,7 +28,9 @@ pub(super) struct Comment<'a> {
 
 /// Where the word may start a marker: not inside a word, nor after one as in "fun fact".
 fn keywords(bytes: &[u8]) -> impl Iterator<Item = usize> {
-    let tails = memmem::find_iter(bytes, "act").chain(memmem::find_iter(bytes, "ACT"));
+    // Making a searcher takes longer than searching a short file.
+    static TAILS: LazyLock<[Finder; 2]> = LazyLock::new(|| ["act", "ACT"].map(Finder::new));
+    let tails = TAILS.iter().flat_map(|tail| tail.find_iter(bytes));
     tails.filter_map(|at| at.checked_sub(1)).filter(|&at| {
         let goes_on = |b: &u8| b.is_ascii_alphabetic() && *b != b's';
         bytes[at].eq_ignore_ascii_case(&b'f') && !bytes.get(at + 4).is_some_and(goes_on) && {

@@ -6,7 +6,8 @@ use jiff::Timestamp;
 use jiff::civil::Date;
 use serde::Serialize;
 
-use crate::ledger::{Source, is_within};
+use crate::ledger::Source;
+use crate::path::is_within;
 use crate::record::item::Item;
 use crate::repo::Revision;
 use crate::verify::{self, Checked, FactStatus, Finding, Place, Request, Severity, Status};

@@ -3,8 +3,8 @@
 use crate::command::{Command, RefreshFlag};
 use crate::ledger::{Claim, Source};
 use crate::repo::{Pathspec, Snapshot};
-use crate::select::{FILE_LIMIT, Selector};
-use crate::text::{Text, brief};
+use crate::select::Selector;
+use crate::text::{FILE_LIMIT, Text, brief};
 use crate::verify::Checked;
 use crate::{Error, Result, diff};
 

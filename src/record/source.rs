@@ -208,7 +208,7 @@ pub fn absent(snapshot: &Snapshot, path: &str) -> Result<Error> {
         .with_help("name a tracked file, or use --source external:LABEL"));
     }
     fn name(path: &str) -> &str {
-        path.rsplit('/').next().unwrap_or(path)
+        crate::path::file_name(path)
     }
     let files = snapshot.list("", &|_| true)?;
     let paths = files.iter().map(|(other, _)| other.as_str());

@@ -33,7 +33,7 @@ impl<'a> Attributes<'a> {
 
     /// Whether a change to the file at `path` may change what is skipped.
     pub fn are_in(path: &str) -> bool {
-        path.rsplit('/').next() == Some(".gitattributes")
+        crate::path::file_name(path) == ".gitattributes"
     }
 
     /// Whether `path` is `linguist-vendored` or `-fact`.

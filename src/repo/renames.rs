@@ -1,13 +1,13 @@
 //! Where a file has gone, judged as git does: by what appeared, and how alike it is.
 //!
-//! gix's own tracker pairs every removed file with every added one. Callers here ask about the
-//! few files that something refers to, and some of those are in no object yet.
+//! gix's own tracker is slower where many files moved, and reads attributes that differ between
+//! clones. Callers here ask about the few files that something refers to.
 
 use foldhash::HashMap;
 
 use super::{Node, Repo};
-use crate::select::FILE_LIMIT;
-use crate::text::Text;
+use crate::path::file_name;
+use crate::text::{FILE_LIMIT, Text};
 use crate::{Result, Str};
 
 /// The most files that are compared by content with one other.
@@ -50,7 +50,7 @@ impl Repo {
                 best = Some((alike, other));
             }
             // Those of the same name come first, and git too takes one that is nearly the same.
-            if alike >= 0.75 && other.rsplit('/').next() == path.rsplit('/').next() {
+            if alike >= 0.75 && file_name(other) == file_name(path) {
                 break;
             }
         }

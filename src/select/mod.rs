@@ -28,8 +28,7 @@ use compact_str::CompactString;
 use serde::{Deserialize, Serialize};
 
 use crate::filetype::FileType;
-pub use crate::text::FILE_LIMIT;
-use crate::text::{brief, is_lfs_pointer, line_of, quoted, visible};
+use crate::text::{FILE_LIMIT, brief, is_lfs_pointer, line_of, quoted, span_in, visible};
 use crate::{Error, Result};
 pub use front_matter::front_matter_end;
 use lines::Lines;
@@ -345,10 +344,4 @@ impl fmt::Display for File<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&visible(self.path))
     }
-}
-
-/// Where `part`, which was sliced from `text`, lies in it.
-fn span_in(text: &str, part: &str) -> Range<usize> {
-    let start = part.as_ptr().addr() - text.as_ptr().addr();
-    start..start + part.len()
 }

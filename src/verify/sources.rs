@@ -11,8 +11,8 @@ use super::past::Shared;
 use crate::digest::{Digest, Sha256};
 use crate::ledger::{Ledger, Source, State, Watch};
 use crate::repo::{Node, NodeKind, Oid, Repo, Snapshot, locked};
-use crate::select::{Document, FILE_LIMIT, Selector};
-use crate::text::{Text, brief};
+use crate::select::{Document, Selector};
+use crate::text::{FILE_LIMIT, Text, brief};
 use crate::{Error, Result, Str, glob};
 
 /// What a source holds now. The error says why it holds nothing, which is a finding; a failure

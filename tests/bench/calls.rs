@@ -13,8 +13,8 @@ pub struct Subject<'a> {
     pub source: &'a str,
 }
 
-/// `change` edits the files of the one commit.
-pub fn after_one_commit(repo: &Scratch, subject: &Subject, change: impl FnOnce()) {
+/// `change` edits the files for the commit that warms the cache, and then for the one after it.
+pub fn after_one_commit(repo: &Scratch, subject: &Subject, change: impl Fn(usize)) {
     let Subject {
         fact,
         document,
@@ -41,13 +41,12 @@ pub fn after_one_commit(repo: &Scratch, subject: &Subject, change: impl FnOnce()
     );
     event("start", "SessionStart", json!({"source": "startup"}));
     event("stop", "Stop", json!({}));
-    repo.sh(
-        "git commit -q --allow-empty -m Earlier; git push -q origin main
-         git-fact verify --base HEAD^; git-fact guard < ../start",
-    );
+    change(1);
+    repo.sh("git commit -qam Earlier; git push -q origin main
+         git-fact verify --base HEAD^; git-fact guard < ../start");
     // Cache files are replaced whole, so links keep them as they are now.
     repo.sh("cp -al .git/fact/cache ../warm");
-    change();
+    change(2);
     // Git reads a file again if it is as new as the index.
     repo.sh("git commit -qam More; sleep 1; git status");
     repo.sh("echo refs/heads/main $(git rev-parse HEAD) refs/heads/main $(git rev-parse HEAD~) > ../push");

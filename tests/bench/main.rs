@@ -101,7 +101,7 @@ fn calls(facts: usize) {
         document: &workload::document(7),
         source: &workload::source(7),
     };
-    calls::after_one_commit(&repo, &subject, || repo.write_fact(7, 2500));
+    calls::after_one_commit(&repo, &subject, |nth| repo.write_fact(7, 2500 + nth));
 }
 
 fn commands(facts: usize) {
@@ -203,5 +203,5 @@ fn nightly() {
         document: "README.md",
         source: "package.json",
     };
-    calls::after_one_commit(repo, &subject, || repo.sh("echo More. >> README.md"));
+    calls::after_one_commit(repo, &subject, |_| repo.sh("echo More. >> README.md"));
 }

@@ -4,7 +4,7 @@ use std::path::Path;
 
 /// Each module may use only those after it.
 const MODULES: &str = "cli lsp doctor hook agent report sync query record verify drift workspace ledger repo \
-                       expr marker select policy filetype glob parallel progress diff digest number \
+                       expr marker select policy filetype glob path parallel progress diff digest number \
                        error command text";
 
 /// Each source file's path below `src`, and its code without comments or tests.

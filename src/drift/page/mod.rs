@@ -16,6 +16,7 @@ use super::filter::{Query, WordFilter, is_word_byte};
 use super::stale::{Cause, Kind, Stale};
 use crate::Str;
 use crate::repo::Oid;
+pub use crate::text::span_in;
 use crate::text::{line_of, lines_around};
 pub use lists::Item;
 pub use outline::{Code, LinkKind, Outline};
@@ -161,12 +162,6 @@ pub fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
 
 pub fn indent(line: &str) -> usize {
     line.len() - line.trim_start().len()
-}
-
-/// Where `part`, which was sliced from `text`, lies in it.
-pub fn span_in(text: &str, part: &str) -> Range<usize> {
-    let start = part.as_ptr().addr() - text.as_ptr().addr();
-    start..start + part.len()
 }
 
 #[cfg(test)]

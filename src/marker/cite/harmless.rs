@@ -66,7 +66,7 @@ pub struct Site {
 impl Site {
     /// Whether a file of this name may say anything about the site.
     pub fn is_setting(path: &str) -> bool {
-        let name = path.rsplit('/').next().unwrap_or(path);
+        let name = crate::path::file_name(path);
         let starts = "docusaurus.config. hugo. config. .prettierrc prettier.config. package.json \
                       deno.json dprint.json .dprint.json .mdformat.toml .pre-commit-config.";
         starts

@@ -38,7 +38,7 @@ fn options_shape_the_value() {
 
 #[test]
 fn a_computed_value_is_rounded_once() {
-    let third = Number::from(1).over(&Number::from(3)).unwrap();
+    let third = Number::whole(1).over(&Number::whole(3)).unwrap();
     let value = Figure {
         text: "0.333333",
         exact: Some(&third),

@@ -122,9 +122,10 @@ impl Doc {
 
 /// Whether `fact:` is there in UTF-16 or UTF-32, of either byte order.
 fn has_wide_marker(bytes: &[u8]) -> bool {
-    ["f\0a\0c\0t\0:", "f\0\0\0a\0\0\0c\0\0\0t\0\0\0:"]
-        .iter()
-        .any(|wide| memmem::find(bytes, wide.as_bytes()).is_some())
+    memchr::memchr(0, bytes).is_some()
+        && ["f\0a\0c\0t\0:", "f\0\0\0a\0\0\0c\0\0\0t\0\0\0:"]
+            .iter()
+            .any(|wide| memmem::find(bytes, wide.as_bytes()).is_some())
 }
 
 pub fn may_be_text(path: &str) -> bool {
