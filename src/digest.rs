@@ -40,6 +40,11 @@ impl Digest {
         self.hex()[..16].into()
     }
 
+    /// As an entry is shown to people, who may type it back.
+    pub fn abbreviated(&self) -> crate::Str {
+        self.hex()[..7].into()
+    }
+
     pub fn hex(&self) -> String {
         hex(&self.0)
     }

@@ -9,8 +9,8 @@ use git_fact::report::text;
 use git_fact::text::{brief, visible};
 use git_fact::{Error, Result, sync};
 
-use super::Exit;
 use super::output::{self, BAD};
+use super::{Exit, variable};
 
 /// Run as one of git's hooks
 #[derive(clap::Args)]
@@ -89,7 +89,6 @@ pub fn run(
 }
 
 fn push(repo: &Repo, remote: Option<String>) -> Result<Push> {
-    let variable = |name: &str| std::env::var(name).ok().filter(|value| !value.is_empty());
     let mut input = Vec::new();
     let is_typed = std::io::stdin().is_terminal();
     if !is_typed {

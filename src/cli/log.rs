@@ -36,7 +36,7 @@ pub fn run(args: Args) -> Result<Exit> {
             .collect();
         format!(
             "{FAINT}{} {}{FAINT:#} {}{fork} {}\n{note}",
-            &entry.id.hex()[..7],
+            entry.id.abbreviated(),
             entry.day(),
             brief(entry.author()),
             written::entry(entry)

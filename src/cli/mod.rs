@@ -174,6 +174,11 @@ pub fn run() -> ExitCode {
     }
 }
 
+/// Of the environment. An empty one counts as unset.
+fn variable(name: &str) -> Option<String> {
+    std::env::var(name).ok().filter(|value| !value.is_empty())
+}
+
 /// The repository of the current directory. It lasts as long as the process: freeing it is wasted time.
 fn repo() -> Result<&'static Repo> {
     let cwd = std::env::current_dir().context(|| "the current directory cannot be read")?;

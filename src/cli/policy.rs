@@ -183,7 +183,7 @@ fn in_force(ledger: &Ledger) -> String {
 fn heading(entry: &Entry) -> String {
     format!(
         "{} {} {}",
-        &entry.id.hex()[..7],
+        entry.id.abbreviated(),
         entry.day(),
         brief(entry.author())
     )

@@ -114,9 +114,9 @@ fn expiring(fact: &Expiring) -> String {
         "{} = {}, good through {} ({left}); verified by {} on {}",
         fact.id,
         brief(&fact.value),
-        fact.fresh_through,
-        brief(&fact.verified_by),
-        fact.verified_on
+        fact.expiry.fresh_through,
+        brief(&fact.expiry.verified_by),
+        fact.expiry.verified_on
     )
 }
 

@@ -10,7 +10,7 @@ use git_fact::workspace::{self, Purpose, Workspace};
 use git_fact::{Result, query, verify};
 
 use super::flags::Where;
-use super::{Exit, output};
+use super::{Exit, output, variable};
 
 /// Check the facts; with --base, also find the text that a change has made stale
 ///
@@ -123,10 +123,6 @@ pub fn run(args: Args) -> Result<Exit> {
         return Err(workspace::unfetched());
     }
     Ok(Exit::failing_if(report.fails(args.strict)))
-}
-
-fn variable(name: &str) -> Option<String> {
-    std::env::var(name).ok().filter(|value| !value.is_empty())
 }
 
 /// The Markdown report. In a forge's CI, its places link to their lines.

@@ -6,7 +6,7 @@ use serde::Serialize;
 use super::{Diagnosis, Health, diagnose};
 use crate::repo::Repo;
 use crate::sync::{self, Peer};
-use crate::verify::{self, FactStatus, Finding, Notice, Request, Status, Summary};
+use crate::verify::{self, Expiry, FactStatus, Finding, Notice, Request, Status, Summary};
 use crate::workspace::{Checkout, Purpose, Workspace};
 use crate::{Result, Str};
 
@@ -32,10 +32,9 @@ pub struct Overview {
 pub struct Expiring {
     pub id: Str,
     pub value: Str,
-    pub fresh_through: Date,
     pub days_left: i64,
-    pub verified_by: Str,
-    pub verified_on: Date,
+    #[serde(flatten)]
+    pub expiry: Expiry,
 }
 
 #[derive(Debug, Serialize)]
@@ -75,7 +74,7 @@ impl Overview {
             ..Request::new(repo.current())
         };
         let report = verify::verify(workspace, &request)?;
-        self.expiring = expiring(workspace, &request, &report.facts)?;
+        self.expiring = expiring(&report.facts, request.today);
         (self.summary, self.findings, self.notices) =
             (Some(report.summary), report.findings, report.notices);
         self.findings.sort_by_key(|finding| finding.severity);
@@ -103,32 +102,15 @@ impl Overview {
 }
 
 /// Those of `facts` that are fresh and expire soonest.
-fn expiring(
-    workspace: &Workspace,
-    request: &Request,
-    facts: &[FactStatus],
-) -> Result<Vec<Expiring>> {
+fn expiring(facts: &[FactStatus], today: Date) -> Vec<Expiring> {
     let fresh = facts.iter().filter(|fact| fact.status == Status::Fresh);
-    let mut soonest = Vec::from_iter(fresh.filter_map(|it| Some((it.fresh_through?, &*it.id))));
-    soonest.sort();
-    soonest.truncate(MOST_EXPIRING);
-    let facts = (workspace.ledger).called(soonest.into_iter().map(|(_, name)| name));
-    let mut expiring = verify::glancing(workspace, request, &facts, &[], |verifier| {
-        let facts = (verifier.view.ledger).called(facts.iter().map(|fact| fact.name()));
-        let live = verifier.live(&facts)?.into_iter();
-        let expiring = live.filter(|it| it.retired.is_none()).filter_map(|fact| {
-            let fresh_through = fact.fresh_through()?;
-            Some(Expiring {
-                id: fact.name().into(),
-                value: fact.value.clone(),
-                fresh_through,
-                days_left: fresh_through.duration_since(request.today).as_hours() / 24,
-                verified_by: fact.claim.entry.author().into(),
-                verified_on: fact.claim.verified_on(),
-            })
-        });
-        Ok(Vec::from_iter(expiring))
-    })?;
-    expiring.sort_by_key(|fact| fact.fresh_through);
-    Ok(expiring)
+    let mut soonest = Vec::from_iter(fresh.filter_map(|it| Some((it.expiry.as_ref()?, it))));
+    soonest.sort_by_key(|(expiry, fact)| (expiry.fresh_through, &fact.id));
+    let soonest = soonest.into_iter().take(MOST_EXPIRING);
+    Vec::from_iter(soonest.map(|(expiry, fact)| Expiring {
+        id: fact.id.clone(),
+        value: fact.value.clone(),
+        days_left: expiry.fresh_through.duration_since(today).as_hours() / 24,
+        expiry: expiry.clone(),
+    }))
 }

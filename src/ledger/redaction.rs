@@ -40,7 +40,7 @@ impl std::fmt::Display for Redaction {
         let lines = self
             .lines
             .iter()
-            .map(|line| format!("entry {}", &line.id.hex()[..7]));
+            .map(|line| format!("entry {}", line.id.abbreviated()));
         let all: Vec<_> = self.facts.iter().map(Str::to_string).chain(lines).collect();
         f.write_str(&all.join(", "))
     }

@@ -14,6 +14,8 @@ pub mod short;
 pub mod text;
 pub mod unbound;
 
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+
 use crate::digest::Digest;
 use crate::verify::{Finding, Report, Severity};
 
@@ -64,10 +66,10 @@ fn fingerprinted(report: &Report) -> impl Iterator<Item = (&Finding, String)> {
 
 /// A path as part of a URL.
 pub(crate) fn url_path(path: &str) -> String {
-    let encoded = path.bytes().map(|byte| match byte {
-        b'/' | b'-' | b'.' | b'_' => char::from(byte).to_string(),
-        _ if byte.is_ascii_alphanumeric() => char::from(byte).to_string(),
-        _ => format!("%{byte:02X}"),
-    });
-    encoded.collect()
+    const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC
+        .remove(b'/')
+        .remove(b'-')
+        .remove(b'.')
+        .remove(b'_');
+    utf8_percent_encode(path, ESCAPED).to_string()
 }

@@ -10,7 +10,7 @@ use jiff::civil::Date;
 use serde::{Deserialize, Serialize};
 
 use super::citations::{Citation, may_be_text};
-use super::{Checked, FactStatus, Status, Verifier, View, may_weaken};
+use super::{Checked, Expiry, FactStatus, Status, Verifier, View, may_weaken};
 use crate::digest::Digest;
 use crate::filetype::{is_document, is_frozen};
 use crate::ledger::{BasisKind, Fact, POLICY};
@@ -38,7 +38,8 @@ pub struct Settled {
     basis: BasisKind,
     external: Option<Str>,
     verified_on: Day,
-    fresh_through: Option<Day>,
+    /// The last day on which it is fresh, and who verified it.
+    expiry: Option<(Day, Str)>,
     /// Stands for what its markers say, and in which files.
     markers: u64,
     /// The times of the last entry that may weaken a guard, and of the last such off the default branch.
@@ -60,6 +61,12 @@ struct Saved<S> {
 impl From<Date> for Day {
     fn from(date: Date) -> Self {
         Self(date.year(), date.month(), date.day())
+    }
+}
+
+impl Day {
+    fn date(self) -> Option<Date> {
+        Date::new(self.0, self.1, self.2).ok()
     }
 }
 
@@ -94,7 +101,7 @@ impl Settled {
             basis: it.basis,
             external: it.external,
             verified_on: checked.claim.verified_on().into(),
-            fresh_through: it.fresh_through.map(Day::from),
+            expiry: (it.expiry).map(|it| (it.fresh_through.into(), it.verified_by)),
             markers: fingerprint(&view.citations.of(checked.name())),
             last_weakened: [
                 weakening.map(|it| it.at.as_second()).max(),
@@ -114,14 +121,20 @@ impl Settled {
             value: self.value.clone(),
             basis: self.basis,
             external: self.external.clone(),
-            fresh_through: (self.fresh_through)
-                .and_then(|Day(year, month, day)| Date::new(year, month, day).ok()),
+            expiry: self.expiry.as_ref().and_then(|(last, verified_by)| {
+                Some(Expiry {
+                    fresh_through: last.date()?,
+                    verified_by: verified_by.clone(),
+                    verified_on: self.verified_on.date()?,
+                })
+            }),
         })
     }
 
     fn holds_on(&self, today: Date) -> bool {
         let (today, is_judged) = (Day::from(today), self.is_elsewhere == Some(false));
-        !is_judged || self.verified_on <= today && self.fresh_through.is_none_or(|it| today <= it)
+        let has_expired = self.expiry.as_ref().is_some_and(|(last, _)| *last < today);
+        !is_judged || self.verified_on <= today && !has_expired
     }
 }
 

@@ -126,11 +126,7 @@ impl<'a> Inquiry<'a> {
 
     /// How many markers of the document at `path` cite the fact.
     pub fn count(&self, snapshot: &Snapshot, path: &str) -> Result<usize> {
-        let markers = self.view.past.markers(snapshot, path)?;
-        Ok(markers
-            .iter()
-            .filter(|marker| marker.name == self.fact.name() && is_sound(marker))
-            .count())
+        (self.view.past).count_markers(snapshot, path, self.fact.name(), is_sound)
     }
 
     /// Empty where there is no such document.
@@ -139,12 +135,9 @@ impl<'a> Inquiry<'a> {
     }
 
     fn documents_show(&self, snapshot: &Snapshot, claim: Claim) -> Result<bool> {
+        let (past, name) = (&self.view.past, self.fact.name());
         for doc in claim.get().marked() {
-            let markers = self.view.past.markers(snapshot, doc)?;
-            if markers
-                .iter()
-                .any(|marker| marker.name == self.fact.name() && shows(marker, claim))
-            {
+            if past.count_markers(snapshot, doc, name, |it| shows(it, claim))? > 0 {
                 return Ok(true);
             }
         }

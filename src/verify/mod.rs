@@ -44,7 +44,7 @@ pub use forks::adoptable;
 pub use inquiry::page;
 pub use losses::{Fate, Loss};
 pub use order::inputs_first;
-pub use report::{FactStatus, Looked, Notice, Report, Status, Summary};
+pub use report::{Expiry, FactStatus, Looked, Notice, Report, Status, Summary};
 pub use rules::Rule;
 pub use sources::{Reading, too_large};
 pub use unbound::{cited, finding as unbound_finding};

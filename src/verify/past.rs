@@ -375,13 +375,29 @@ impl<'a> Past<'a> {
         })
     }
 
-    /// The markers of the document at `path`, in any snapshot.
+    /// The markers of the document at `path` in any snapshot, in order of name.
     pub fn markers(&self, snapshot: &Snapshot, path: &str) -> Result<Arc<Vec<Marker>>> {
         let Some(node) = snapshot.get(path)?.filter(|node| node.is_file()) else {
             return Ok(Arc::default());
         };
         shared(&self.markers, (path.into(), node.id), || {
-            Ok(markers_in(path, &self.repo.read_document(node.id)?).into())
+            let mut markers = markers_in(path, &self.repo.read_document(node.id)?);
+            markers.sort_by(|one, two| one.name.cmp(&two.name));
+            Ok(markers.into())
         })
+    }
+
+    /// How many of those markers cite the fact `name` and pass `test`.
+    pub fn count_markers(
+        &self,
+        snapshot: &Snapshot,
+        path: &str,
+        name: &str,
+        test: impl Fn(&Marker) -> bool,
+    ) -> Result<usize> {
+        let all = self.markers(snapshot, path)?;
+        let from_name = all[all.partition_point(|it| *it.name < *name)..].iter();
+        let named = from_name.take_while(|it| it.name == name);
+        Ok(named.filter(|it| test(it)).count())
     }
 }

@@ -1,5 +1,6 @@
 //! The result of a verification, as every output format receives it.
 
+use jiff::civil::Date;
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -96,7 +97,15 @@ pub struct FactStatus {
     #[schemars(with = "Option<String>")]
     pub external: Option<Str>,
     #[serde(skip)]
-    pub fresh_through: Option<jiff::civil::Date>,
+    pub expiry: Option<Expiry>,
+}
+
+/// When a fact with a TTL runs out, and whose word it rests on until then.
+#[derive(Debug, Clone, Serialize)]
+pub struct Expiry {
+    pub fresh_through: Date,
+    pub verified_by: Str,
+    pub verified_on: Date,
 }
 
 impl Status {
@@ -121,7 +130,11 @@ impl From<&Checked<'_>> for FactStatus {
             value: checked.value.clone(),
             basis: checked.claim.basis.kind(),
             external,
-            fresh_through: checked.fresh_through(),
+            expiry: checked.fresh_through().map(|fresh_through| Expiry {
+                fresh_through,
+                verified_by: checked.claim.entry.author().into(),
+                verified_on: checked.claim.verified_on(),
+            }),
         }
     }
 }

@@ -44,8 +44,8 @@ pub fn after_one_commit(repo: &Scratch, subject: &Subject, change: impl Fn(usize
     change(1);
     repo.sh("git commit -qam Earlier; git push -q origin main
          git-fact verify --base HEAD^; git-fact guard < ../start");
-    // Cache files are replaced whole, so links keep them as they are now.
-    repo.sh("cp -al .git/fact/cache ../warm");
+    // Cache files are replaced whole, so links keep them as they are now. A small ledger has none.
+    repo.sh("mkdir -p .git/fact/cache; cp -al .git/fact/cache ../warm");
     change(2);
     // Git reads a file again if it is as new as the index.
     repo.sh("git commit -qam More; sleep 1; git status");

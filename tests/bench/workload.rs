@@ -232,11 +232,13 @@ impl Nightly {
         ));
     }
 
-    /// Goes on until it is `nights` old, and then publishes.
+    /// Goes on until it is `nights` old, and then publishes. The remote is repacked, as a forge's is:
+    /// otherwise git's time to serve it depends on how many pushes brought it, more than on its size.
     pub fn grow_to(&mut self, nights: i64) {
         (self.nights + 1..=nights).for_each(|night| self.record(night));
         self.nights = nights;
-        self.repo.sh("git push -q origin main; git-fact sync");
+        self.repo
+            .sh("git push -q origin main; git-fact sync; git -C ../origin.git repack -adfq");
     }
 
     /// The day of the last write.

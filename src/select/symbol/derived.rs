@@ -1,10 +1,27 @@
 //! Values that a definition has without spelling one literal: arithmetic, `None`, a variant, a
 //! unit of time by itself, a list.
 
+use std::sync::LazyLock;
+
+use regex::Regex;
+
 use crate::number::Number;
 
 /// The longest expression that is worked out.
 const LONGEST: usize = 200;
+
+/// Whether the code `after` the name of a list or a table adds an item to it, or takes one away.
+pub fn changes_items(after: &str) -> bool {
+    static CHANGE: LazyLock<Regex> = LazyLock::new(|| {
+        let methods = "add|append|clear|delete|discard|emplace|erase|extend|insert|merge!|pop|push|put|remove|retain|set|shift|splice|unshift|update";
+        let call = format!(r"(?:\.|->)\s*(?i:{methods})(?:[A-Z_][A-Za-z_]*|default|item)?[( ]");
+        Regex::new(&format!(
+            r"(?-u)\A\s*(?:{call}|<<|\[(?u:[^\]\n])*\]\s*=(?u:[^=>]))"
+        ))
+        .expect("it is valid")
+    });
+    CHANGE.is_match(after)
+}
 
 /// The value of the expression `written`, and what it counts or is a variant of.
 pub fn value(written: &str) -> Option<(String, &str)> {

@@ -150,6 +150,7 @@ impl<'a> Symbols<'a> {
         if asked.ends_with(TEXT) {
             return file.value(&self.text(at), found.span.clone());
         } else if asked.ends_with(ITEMS) {
+            self.refuse_changed_items(at, name)?;
             return file.list(self.items(at, name)?, found.span.clone());
         }
         let Some(literal) = &found.literal else {
@@ -252,6 +253,26 @@ impl<'a> Symbols<'a> {
         Err(file
             .error_at(other, message)
             .with_help("pick one assignment with --pattern, or measure the value with --run"))
+    }
+
+    /// A namesake's items count too: in doubt, a value is refused.
+    fn refuse_changed_items(&self, at: usize, name: &str) -> Result<()> {
+        let (file, list) = (self.file, &self.all[at]);
+        let mut uses = self.marks.places_of(file.text, list.name).into_iter();
+        let changes = |place: &Range<usize>| {
+            !list.span.contains(&place.start) && derived::changes_items(&file.text[place.end..])
+        };
+        let Some(place) = uses.find(changes).filter(|_| list.holds_value()) else {
+            return Ok(());
+        };
+        let message = format!(
+            "{} in {file} has its items changed at line {}, so it is no fixed list",
+            brief(name),
+            line_of(file.text, place.start)
+        );
+        Err(file
+            .error_at(place, message)
+            .with_help("make the list with --expr and matches(), or measure it with --run"))
     }
 
     pub fn literals(&self) -> Vec<Literal> {

@@ -9,6 +9,7 @@ use std::ops::Range;
 use tree_sitter::Node;
 
 use super::syntax::{Syntax, has_child, named_children};
+use crate::select::span_in;
 
 /// Python's indentation has meaning. No token of the text is white space, so these cannot clash.
 const INDENT: &str = "\t";
@@ -94,6 +95,18 @@ impl Marks {
             hasher.update(b"\xff").update(token.as_bytes());
         }
         hasher.finalize().into()
+    }
+
+    /// Where `name` stands as a word of the code, and not in a comment or a string.
+    pub fn places_of(&self, text: &str, name: &str) -> Vec<Range<usize>> {
+        let tokens = self.tokens(text, 0..text.len()).into_iter();
+        let places = tokens.filter_map(|token| match token {
+            Cow::Borrowed(word) if word.trim_start_matches(['$', '@']) == name => {
+                Some(span_in(text, word))
+            }
+            _ => None,
+        });
+        places.collect()
     }
 
     fn tokens<'a>(&self, text: &'a str, span: Range<usize>) -> Vec<Cow<'a, str>> {

@@ -263,6 +263,36 @@ fn a_reassigned_variable_is_refused() {
 }
 
 #[test]
+fn a_list_whose_items_its_file_changes_is_refused() {
+    for (path, text) in [
+        ("a.py", "L = ['a', 'b']\nif x: L.append('c')"),
+        ("a.py", "L = {'a': 1}\nL['c'] = 2"),
+        ("a.js", "const L = ['a', 'b'];\nL.push('c');"),
+        ("a.rb", "L = ['a', 'b']\nL << 'c'"),
+        ("a.php", "<?php $L = ['a', 'b'];\n$L[] = 'c';"),
+        (
+            "a.cpp",
+            "std::vector<int> L = {1, 2};\nvoid f() { L.push_back(3); }",
+        ),
+    ] {
+        assert_refused(path, text, &symbol("L[]"), &["items changed at line 2"]);
+    }
+    for (path, text) in [
+        (
+            "a.py",
+            "L = ['a', 'b']\n# L.append('c')\nXL.append(L[0] == 'L.pop()')",
+        ),
+        (
+            "a.js",
+            "const L = ['a', 'b'];\nL.includes(x); L.concat('c');",
+        ),
+        ("a.c", "const char *L[] = {\"a\", \"b\"};"),
+    ] {
+        assert_values(path, text, symbol, &[("L[]", "a, b")]);
+    }
+}
+
+#[test]
 fn assigning_to_something_else_of_that_name_is_no_reassignment() {
     for (path, name, text) in [
         (
