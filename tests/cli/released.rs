@@ -175,9 +175,13 @@ fn the_citations_without_a_marker_of_format_2_are_rewritten() {
     let release = r#"{"version": "1.5.0", "modes": ["fast", "safe"], "limit": 45000}"#;
     repo.write("release.json", release);
     repo.write("schema.sql", "CREATE TABLE a (\n  id text\n);\n");
-    repo.fact("refresh version limit schema").ok();
+    let refreshed = repo.fact("refresh version limit schema");
+    refreshed
+        .exits(1)
+        .says("news.rst:3: the text has been reworded");
+    repo.fact("cite --confirm limit news.rst").ok();
     for (doc, text) in [
-        ("news.rst", "Version 1.5.0 is out.\n\nWait 45 seconds"),
+        ("news.rst", "Version 1.5.0 is out.\n\nSleep for 45 seconds"),
         ("blurb.txt", "Since 1.5.0"),
         ("deploy.yml", "widget:v1.5.0"),
         ("pull.txt", "widget:v1.5.0"),

@@ -31,11 +31,9 @@ pub fn check(change: &Change, page: &Page, found: &mut Vec<Stale>) -> Result<()>
         }
     }
     // A changelog's URLs are of sites long since rearranged, of which the files tell nothing.
-    if Purpose::of(&page.path) == Purpose::Document {
-        if page.text.contains("://") {
-            for (span, route) in urls::site_urls(change.now.project()?, &page.text) {
-                found.extend(site_page(change, page, span, route)?);
-            }
+    if Purpose::of(&page.path) == Purpose::Document && page.text.contains("://") {
+        for (span, route) in urls::site_urls(change.now.project()?, &page.text) {
+            found.extend(site_page(change, page, span, route)?);
         }
     }
     Ok(())
