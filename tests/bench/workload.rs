@@ -127,6 +127,8 @@ impl Scratch {
             "outdatty.yaml",
             &format!("groups:\n{}", (0..facts).map(group).collect::<String>()),
         );
+        // Otherwise its files would be part of every change in the work tree.
+        self.write(".git/info/exclude", "outdatty.*\n");
         self.sh("outdatty update; outdatty check; git status --porcelain");
         assert!(
             self.output("git-fact verify")
