@@ -3,6 +3,9 @@
 #[cfg(test)]
 mod tests;
 
+use std::cell::LazyCell;
+use std::ops::Range;
+
 use foldhash::{HashMap, HashSet};
 
 use super::pair::scan;
@@ -46,6 +49,13 @@ struct PageLine {
 fn words(text: &str) -> impl Iterator<Item = &str> {
     text.split(|c: char| !c.is_alphabetic())
         .filter(|word| !word.is_empty())
+}
+
+/// Short words are left out, since any two sentences share one.
+fn share_a_word(one: &str, other: &str) -> bool {
+    let long = |text| words(text).filter(|word| word.len() > 3);
+    let known: HashSet<String> = long(one).map(str::to_lowercase).collect();
+    long(other).any(|word| known.contains(&word.to_lowercase()))
 }
 
 fn fingerprint(text: &str) -> Str {
@@ -215,15 +225,8 @@ impl Page {
 
     /// An unguarded line with the figure of `passage`, and one of its longer words.
     pub fn reworded(&self, passage: &Passage) -> Option<Passage> {
-        let long = |text: &str| -> HashSet<String> {
-            words(text)
-                .filter(|word| word.len() > 3)
-                .map(str::to_lowercase)
-                .collect()
-        };
-        let wanted = long(&passage.text);
         let is_it = |line: &PageLine| {
-            line.shows(&passage.figures) && !wanted.is_disjoint(&long(&line.text))
+            line.shows(&passage.figures) && share_a_word(&line.text, &passage.text)
         };
         let at = self.lines.iter().position(is_it)?;
         Some(self.passage(at, passage.figures.clone()))
@@ -312,9 +315,33 @@ impl Page {
                 && wanted.len() >= 3
                 && wanted.intersection(&here).count() * 10 >= wanted.len() * 7
         };
-        let other = || first(&|_, line| line.shows(&passage.figures)).or_else(|| first(&is_alike));
+        // A figure such as 1 or 30 stands in many lines that have nothing to do with the fact.
+        let is_telling = |figure: &&Str| figure.len() > 2;
+        let telling: Vec<Str> = passage.figures.iter().filter(is_telling).cloned().collect();
+        let its_place = LazyCell::new(|| self.in_place_of(old, passage));
+        let has_figure = |at: usize, line: &PageLine| {
+            line.shows(&telling)
+                || line.shows(&passage.figures)
+                    && (share_a_word(&line.text, &passage.text) || its_place.contains(&at))
+        };
+        let other = || first(&has_figure).or_else(|| first(&is_alike));
         let at = same.or_else(|| reworded.then(other)?)?;
         Some(self.passage(at, passage.figures.clone()))
+    }
+
+    /// The lines between the nearest ones around a `passage` of `old` that are still here.
+    fn in_place_of(&self, old: &Page, passage: &Passage) -> Range<usize> {
+        let mut here: HashMap<&str, Range<usize>> = HashMap::default();
+        for (at, line) in self.lines.iter().enumerate() {
+            if words(&line.unguarded).next().is_some() {
+                here.entry(&line.unguarded).or_insert(at..at).end = at;
+            }
+        }
+        let kept = |line: &PageLine| here.get(line.unguarded.as_str());
+        let at = passage.line as usize;
+        let above = old.lines.iter().take(at - 1).rev().find_map(kept);
+        let below = old.lines.iter().skip(at).find_map(kept);
+        above.map_or(0, |it| it.start)..below.map_or(self.lines.len(), |it| it.end)
     }
 }
 

@@ -49,3 +49,19 @@ fn what_stays_behind_is_told_from_what_went() {
         assert_eq!(stayed.as_ref().and_then(|it| after.find(it)), stayed);
     }
 }
+
+#[test]
+fn a_short_figure_stays_behind_only_near_the_passage_or_its_words() {
+    let old = "# Limits\n\nRetries: <!-- fact:x -->3<!-- /fact -->.\n\n# Install\n\nRun it.\n";
+    for (new, line) in [
+        ("# Limits\n\n# Install\n\nRun it.\nNeeds Python 3.\n", None),
+        ("Needs Python 3.\n# Limits\n\n# Install\n", None),
+        ("# Limits\n\n# Install\n\nIt makes 3 retries.\n", Some(5)),
+        ("# Limits\n\nIt tries 3 times.\n\n# Install\n", Some(3)),
+        ("# Other\n\nIt tries 3 times.\n", Some(3)),
+    ] {
+        let [before, after] = [old, new].map(|text| Page::new("a.md", text, "x", &["3"]));
+        let stayed = after.remains(&before, &before.marked[0], true);
+        assert_eq!(stayed.map(|it| it.line), line, "{new}");
+    }
+}
