@@ -146,11 +146,14 @@ fn new_figures<'c>(change: &'c Change) -> Result<Vec<(&'c Page, Range<usize>)>> 
 
 /// The last words before the figure, without those that only tie it to them, and whether any does.
 fn lead(page: &Page, span: &Range<usize>) -> (Vec<Str>, bool) {
-    let before = &page.text[page.sentence(span.start).start..span.start];
-    let before = before
+    let whole = &page.text[page.sentence(span.start).start..span.start];
+    let before = whole
         .rsplit(|c: char| c.is_ascii_digit())
         .next()
-        .unwrap_or(before);
+        .unwrap_or(whole);
+    // In "100 rules: 2.5", the word says what the first figure counts, and is no label.
+    let is_counted = before.len() < whole.len()
+        && (before.strip_prefix(' ')).is_some_and(|rest| rest.starts_with(char::is_alphabetic));
     let mut all: Vec<_> = words::split(before).collect();
     let count = all.len();
     while all
@@ -163,9 +166,10 @@ fn lead(page: &Page, span: &Range<usize>) -> (Vec<Str>, bool) {
         .is_some()
     {}
     let is_stated = all.len() < count
-        || before
-            .trim_end_matches([' ', '*', '`', '$', '€', '£'])
-            .ends_with([':', '=', '|']);
+        || !is_counted
+            && before
+                .trim_end_matches([' ', '*', '`', '$', '€', '£'])
+                .ends_with([':', '=', '|']);
     (
         all[all.len().saturating_sub(8)..]
             .iter()

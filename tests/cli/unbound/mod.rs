@@ -93,6 +93,16 @@ fn new_figures_are_held_against_facts_and_each_other() {
 }
 
 #[test]
+fn what_a_figure_counts_is_no_label_for_the_next() {
+    let repo = Repo::with(&[("c.json", r#"{"rules": 21}"#)]);
+    repo.fact("add rules --source c.json --key rules").ok();
+    let page = "| Case | Time |\n|---|---|\n| With 100 rules | 2.5 |\n\nWith 100 rules: 2.5 ms.\n\nRules: 40.\n";
+    repo.commit(&[("a.md", page)]);
+    let found = places(&repo.report("--base HEAD^")["findings"]);
+    assert_eq!(found, ["021 a.md:7"]);
+}
+
+#[test]
 fn a_comment_the_policy_or_an_attribute_excuses_it() {
     let readme = "`tools/a.sh` <!-- fact-ignore -->\n\n<!-- fact-ignore -->\n```sh\necho\n\ntools/a.sh\n```\n\n`tools/a.sh` and `<!-- fact-ignore -->`\n";
     let run = "Run `tools/a.sh`.\n";
