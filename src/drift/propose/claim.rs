@@ -306,6 +306,8 @@ fn candidate(text: &str, literal: &Literal) -> Option<Candidate> {
 static FIGURES: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(&FIGURE.replace("[.,]", r"\.")).expect("fixed"));
 
+static DOTTED: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"[0-9]+(\.[0-9]+)+").expect("fixed"));
+
 /// A pattern for the last `length` bytes of `start`, with which the value at `span` starts:
 /// documents quote the `3.10` of `>=3.10`.
 fn pattern_for(text: &str, span: &Range<usize>, start: &str, length: usize) -> Option<Selector> {
@@ -320,9 +322,31 @@ fn pattern_for(text: &str, span: &Range<usize>, start: &str, length: usize) -> O
     } else {
         "([0-9a-z.-]+)"
     };
-    let regex = regex::escape(before).replace(r"\-", "-") + group;
+    // Another version on the line changes on its own, and must not break the pattern.
+    let parts = DOTTED
+        .split(before)
+        .map(|part| regex::escape(part).replace(r"\-", "-"));
+    let regex = parts.collect::<Vec<_>>().join("[0-9.]+") + group;
     (before.len() < 80).then(|| Selector::Pattern {
         regex: regex.into(),
         first: false,
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_pattern_outlives_the_other_versions_on_its_line() {
+        let text = r#"{"version": "1.2.3", "engines": {"node": ">=18"}}"#;
+        let at = text.find(">=").unwrap();
+        let Some(Selector::Pattern { regex, .. }) = pattern_for(text, &(at..at + 4), ">=18", 2)
+        else {
+            panic!("no pattern");
+        };
+        let later = text.replace("1.2.3", "2.0.10").replace("18", "22");
+        let found = Regex::new(&regex).unwrap().captures(&later).unwrap();
+        assert_eq!(&found[1], "22");
+    }
 }
