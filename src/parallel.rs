@@ -21,6 +21,18 @@ pub fn map<T: Sync, R: Send>(items: &[T], work: impl Fn(&T) -> Result<R> + Sync)
     each(items, work).into_iter().collect()
 }
 
+/// The same for work that any job may ask for. A worker that waited for others would take up
+/// another job meanwhile, and that one might need a lock which the first holds.
+pub fn map_unless_nested<T: Sync, R: Send>(
+    items: &[T],
+    work: impl Fn(&T) -> Result<R> + Sync,
+) -> Result<Vec<R>> {
+    match rayon::current_thread_index() {
+        Some(_) => items.iter().map(work).collect(),
+        None => map(items, work),
+    }
+}
+
 /// Both at once, if a job of `size` items is worth it.
 pub fn both<A: Send, B: Send>(
     size: usize,

@@ -64,6 +64,7 @@ pub fn run(args: Args) -> Result<Exit> {
     };
     let repo = &workspace.repo;
     let mut request = args.place.request(repo, Revision::Head, args.names)?;
+    request.is_last = true;
     let base = args.base.map(|base| repo.base_of(request.revision, &base));
     let mut report = base.transpose().and_then(|base| {
         request.bases.extend(base);

@@ -8,7 +8,7 @@ use super::load::{self, Damaged};
 use super::{Entry, HOUSEKEEPING, Ledger, Redactions};
 use crate::digest::Digest;
 use crate::repo::{Blocks, Oid, Repo, Row, Table};
-use crate::{Result, Str};
+use crate::{Result, Str, parallel};
 
 const CACHE: &str = "ledger";
 /// Fewer lines than this are read from the notes faster than a file is written.
@@ -126,13 +126,18 @@ fn names(ledger: &Ledger) -> Vec<FactName> {
 /// `ledger` holds all of its entries in memory.
 pub(super) fn save(repo: &Repo, ledger: &Ledger, tips: &[Oid]) {
     repo.write_cache(CACHE, |file| {
+        let (entries, (names, links)) = parallel::both(
+            ledger.held.len(),
+            || file.table(&ledger.held),
+            || (names(ledger), ledger.held_links()),
+        );
         Some(Header {
             tips: tips.to_vec(),
             damaged: ledger.damaged.clone(),
             newer: ledger.newer.clone(),
-            entries: file.table(&ledger.held)?,
-            names: file.table(&names(ledger))?,
-            links: file.table(ledger.held_links())?,
+            entries: entries?,
+            names: file.table(&names)?,
+            links: file.table(links)?,
         })
     });
 }

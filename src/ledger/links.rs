@@ -8,7 +8,7 @@ use crate::filetype::{is_document, is_frozen};
 use crate::repo::Row;
 use crate::{Str, glob};
 
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Target<'a> {
     /// A file or directory that a check of the fact may read, other than for its markers.
     Path(&'a str),
@@ -54,17 +54,20 @@ impl Link {
 
 /// Sorted. `entries` are in order of name.
 pub(super) fn among(entries: &[Entry]) -> Vec<Link> {
-    let (mut links, mut keys) = (Vec::new(), foldhash::HashSet::default());
+    let (mut links, mut keys) = (Vec::with_capacity(entries.len()), Vec::new());
     for same in entries.chunk_by(|one, two| one.name == two.name) {
         for entry in same {
-            targets(entry, &mut |target| keys.extend([target.key()]));
+            targets(entry, &mut |target| keys.push(target));
         }
-        links.extend(keys.drain().map(|key| Link {
-            key,
+        keys.sort_unstable();
+        keys.dedup();
+        links.extend(keys.drain(..).map(|target| Link {
+            key: target.key(),
             fact: same[0].name.clone(),
         }));
     }
     links.sort();
+    links.dedup();
     links
 }
 

@@ -119,16 +119,24 @@ impl CacheFile {
     }
 }
 
+/// A part's bytes and their checksum, which any thread can work out.
+pub(super) struct Encoded(Vec<u8>, u64);
+
 impl CacheWriter {
     pub fn part(&mut self, value: &impl Serialize) -> Option<Part> {
-        self.add(&postcard::to_stdvec(value).ok()?)
+        self.add(self.encode(value)?)
     }
 
-    pub(super) fn add(&mut self, bytes: &[u8]) -> Option<Part> {
-        self.file.write_all(bytes).ok()?;
+    pub(super) fn encode(&self, value: &impl Serialize) -> Option<Encoded> {
+        let bytes = postcard::to_stdvec(value).ok()?;
+        let sum = checksum(&self.key, &bytes);
+        Some(Encoded(bytes, sum))
+    }
+
+    pub(super) fn add(&mut self, Encoded(bytes, sum): Encoded) -> Option<Part> {
+        self.file.write_all(&bytes).ok()?;
         let (start, length) = (self.written, bytes.len() as u64);
         self.written += length;
-        let sum = checksum(&self.key, bytes);
         Some(Part { start, length, sum })
     }
 }

@@ -1,5 +1,6 @@
 //! Questions about a snapshot's directories, which only a commit stores as such.
 
+use super::tree::PathTest;
 use super::{Node, Snapshot, paths};
 use crate::{Result, Str};
 
@@ -14,7 +15,7 @@ impl Snapshot<'_> {
 
     /// Every file that is not under a directory that `skip` names, sorted by path. In a commit
     /// those directories are never opened.
-    pub fn list_outside(&self, skip: &dyn Fn(&str) -> bool) -> Result<Vec<(Str, Node)>> {
+    pub fn list_outside(&self, skip: PathTest) -> Result<Vec<(Str, Node)>> {
         let Some(root) = self.tree("")? else {
             return self.list("", &|path| {
                 !path

@@ -58,7 +58,7 @@ impl Index {
         let mut folded = Vec::new();
         for entry in state.entries().iter().filter(|it| it.mode.is_sparse()) {
             let folder = paths::to_text(entry.path(&state));
-            repo.walk(Oid(entry.id), &folder, &|_| true, &mut folded)?;
+            folded.extend(repo.walk(Oid(entry.id), &folder, &|_| true)?);
         }
         folded.sort_by(|one, two| one.0.cmp(&two.0));
         Ok(Self {

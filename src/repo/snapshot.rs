@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::Mutex;
 
 use super::index::{Index, Tracking};
+use super::tree::PathTest;
 use super::worktree::Worktree;
 use super::{Commit, DiskEncoding, Node, NodeKind, Oid, Repo, locked, paths};
 use crate::digest::Sha256;
@@ -165,20 +166,15 @@ impl Snapshot<'_> {
 
     /// The files under `folder` (empty for all) that `keep` accepts, sorted by path. In the work
     /// tree that takes in new files that are not ignored, and unmerged ones as they stand.
-    pub fn list(&self, folder: &str, keep: &dyn Fn(&str) -> bool) -> Result<Vec<(Str, Node)>> {
+    pub fn list(&self, folder: &str, keep: PathTest) -> Result<Vec<(Str, Node)>> {
         let folder = if folder.is_empty() {
             String::new()
         } else {
             format!("{folder}/")
         };
         let Some(index) = self.index() else {
-            let mut files = Vec::new();
-            if let Some(tree) = self.tree(&folder)? {
-                self.repo.walk(tree, &folder, keep, &mut files)?;
-            }
-            // Names that are not UTF-8 may sort differently as text.
-            files.sort_by(|one, two| one.0.cmp(&two.0));
-            return Ok(files);
+            let tree = self.tree(&folder)?;
+            return tree.map_or(Ok(Vec::new()), |tree| self.repo.walk(tree, &folder, keep));
         };
         let disk = self.worktree().map(|(_, disk)| disk);
         if let Some(disk) = disk.filter(|_| folder.is_empty()) {
@@ -203,11 +199,7 @@ impl Snapshot<'_> {
     }
 
     /// The same for files that a fact rests on, of which none may be unmerged.
-    pub fn list_source(
-        &self,
-        folder: &str,
-        keep: &dyn Fn(&str) -> bool,
-    ) -> Result<Vec<(Str, Node)>> {
+    pub fn list_source(&self, folder: &str, keep: PathTest) -> Result<Vec<(Str, Node)>> {
         let files = self.list(folder, &|path| {
             keep(path)
                 && match self.left_out.as_ref().filter(|_| self.is_untracked(path)) {
@@ -248,7 +240,7 @@ impl Snapshot<'_> {
 
     /// Refuses if a file that starts with `prefix`, and that `keep` accepts, has changes on disk that git is told to overlook. This
     /// snapshot overlooks them too, but a person or a command that gives a value does not.
-    pub fn require_no_override(&self, prefix: &str, keep: &dyn Fn(&str) -> bool) -> Result<()> {
+    pub fn require_no_override(&self, prefix: &str, keep: PathTest) -> Result<()> {
         let Some((index, disk)) = self.worktree() else {
             return Ok(());
         };

@@ -52,7 +52,13 @@ impl<R> Default for Table<R> {
 pub fn rows_with<'r, R: Row>(rows: &'r [R], key: &[u8]) -> (usize, &'r [R]) {
     let start = rows.partition_point(|row| row.key() < key);
     let rest = &rows[start..];
-    (start, &rest[..rest.partition_point(|row| row.key() == key)])
+    // Most keys have few rows, and a comparison far away is a miss in the processor's cache.
+    let mut near = 1;
+    while rest.get(near).is_some_and(|row| row.key() == key) {
+        near *= 2;
+    }
+    let near = &rest[..near.min(rest.len())];
+    (start, &near[..near.partition_point(|row| row.key() == key)])
 }
 
 impl CacheWriter {
@@ -66,14 +72,13 @@ impl CacheWriter {
                 _ => ranges.push(end - same.len()..end),
             }
         }
-        let encode = |range: &std::ops::Range<usize>| Ok(postcard::to_stdvec(&rows[range.clone()]));
-        let encoded = parallel::map(&ranges, encode).ok()?;
+        let encoded = parallel::each(&ranges, |range| self.encode(&&rows[range.clone()]));
         let blocks = ranges.into_iter().zip(encoded).map(|(range, bytes)| {
             Some(Block {
                 first: rows[range.start].key().into(),
                 last: rows[range.end - 1].key().into(),
                 end: range.end,
-                part: self.add(&bytes.ok()?)?,
+                part: self.add(bytes?)?,
             })
         });
         blocks.collect::<Option<_>>().map(Blocks)

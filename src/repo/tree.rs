@@ -11,7 +11,7 @@ use thread_local::ThreadLocal;
 
 use super::{Oid, Repo, locked, paths};
 use crate::error::Context;
-use crate::{Error, Result};
+use crate::{Error, Result, Str, parallel};
 
 const RECENT_BYTES: usize = 32 << 20;
 
@@ -167,6 +167,12 @@ pub(super) fn encode<'a>(entries: impl Iterator<Item = (&'a str, Node)>) -> Resu
     written.map(|()| bytes).context(|| "cannot make a tree")
 }
 
+/// Other code follows a path's folders on the stack.
+const LONGEST_PATH: usize = 4096;
+
+/// A question about a path, which any thread may ask.
+pub type PathTest<'a> = &'a (dyn Fn(&str) -> bool + Sync);
+
 /// Trees read lately, and their total size.
 #[derive(Default)]
 pub(super) struct Recent(
@@ -178,7 +184,7 @@ pub(super) struct Recent(
 /// back to the root for each would have the threads queue at one lock.
 struct LastFolder {
     root: Oid,
-    path: crate::Str,
+    path: Str,
     tree: Arc<Tree>,
 }
 
@@ -238,33 +244,38 @@ impl Repo {
         self.hash(Kind::Tree, &encode(entries.into_iter())?)
     }
 
-    /// Appends every file under `tree` that `keep` accepts, in git's order. `folder` is the
-    /// tree's path: empty, or ending in a slash.
-    pub(super) fn walk(
-        &self,
-        tree: Oid,
-        folder: &str,
-        keep: &dyn Fn(&str) -> bool,
-        files: &mut Vec<(crate::Str, Node)>,
-    ) -> Result<()> {
-        // Git's own default for `core.maxTreeDepth` is larger than any stack should be trusted with.
-        if folder.len() > 4096 {
-            return Err(Error::could_not_look(
-                "a path in this commit is longer than 4096 bytes",
-            ));
-        }
-        let mut path = folder.to_owned();
-        for (name, node) in self.tree(tree)?.entries() {
-            path.truncate(folder.len());
-            path.push_str(&paths::to_text(name));
-            if node.is_tree() {
-                path.push('/');
-                self.walk(node.id, &path, keep, files)?;
-            } else if keep(&path) {
-                files.push((path.as_str().into(), node));
+    /// Every file under `tree` that `keep` accepts, in order of path. `folder` is the tree's path:
+    /// empty, or ending in a slash.
+    pub(super) fn walk(&self, tree: Oid, folder: &str, keep: PathTest) -> Result<Vec<(Str, Node)>> {
+        let (mut level, mut files) = (vec![(folder.to_owned(), tree)], Vec::new());
+        while !level.is_empty() {
+            let listings = parallel::map_unless_nested(&level, |(folder, tree)| {
+                if folder.len() > LONGEST_PATH {
+                    return Err(Error::could_not_look(format!(
+                        "a path in this commit is longer than {LONGEST_PATH} bytes"
+                    )));
+                }
+                let (mut path, mut folders, mut files) = (folder.clone(), Vec::new(), Vec::new());
+                for (name, node) in self.tree(*tree)?.entries() {
+                    path.truncate(folder.len());
+                    path.push_str(&paths::to_text(name));
+                    if node.is_tree() {
+                        folders.push((format!("{path}/"), node.id));
+                    } else if keep(&path) {
+                        files.push((Str::from(path.as_str()), node));
+                    }
+                }
+                Ok((folders, files))
+            })?;
+            level.clear();
+            files.reserve(listings.iter().map(|(_, found)| found.len()).sum());
+            for (folders, found) in listings {
+                level.extend(folders);
+                files.extend(found);
             }
         }
-        Ok(())
+        files.sort_by(|one, two| one.0.cmp(&two.0));
+        Ok(files)
     }
 
     /// What stands at `path` under `root`.

@@ -66,6 +66,8 @@ pub struct Request {
     /// The commits to compare with: merge bases themselves, not the tips of their branches. A
     /// finding is introduced only if it is new against each.
     pub bases: Vec<Oid>,
+    /// The process ends after this, so it need not spend time on freeing each result.
+    pub is_last: bool,
 }
 
 impl Request {
@@ -75,6 +77,7 @@ impl Request {
             names: Vec::new(),
             today: today(),
             bases: Vec::new(),
+            is_last: false,
         }
     }
 }
@@ -141,6 +144,10 @@ fn report_against(
     report
         .notices
         .extend(workspace.is_unfetched.then_some(Notice::Unfetched));
+    if request.is_last {
+        std::mem::forget(survey);
+        std::mem::forget(verifier);
+    }
     Ok(report)
 }
 

@@ -181,8 +181,8 @@ pub(super) fn save(citations: &Citations, snapshot: &Snapshot) -> Result<()> {
     {
         return Ok(());
     }
-    let merged: Vec<Doc>;
-    let mut docs = &citations.docs;
+    let (merged, merged_names): (Vec<Doc>, _);
+    let (mut docs, mut names) = (&citations.docs, &citations.by_name);
     if saved > 0 || !except.is_empty() {
         let all = citations
             .with_found(citations.saved.docs.rows())
@@ -191,7 +191,8 @@ pub(super) fn save(citations: &Citations, snapshot: &Snapshot) -> Result<()> {
             .filter(|doc| except.binary_search(&doc.path).is_err())
             .cloned())
         .collect();
-        docs = &merged;
+        merged_names = by_name(&merged);
+        (docs, names) = (&merged, &merged_names);
     }
     let is_flawed = |doc: &Doc| doc.unread.is_some() || !doc.markers.iter().all(is_sound);
     repo.write_cache(CACHE, |file| {
@@ -202,7 +203,7 @@ pub(super) fn save(citations: &Citations, snapshot: &Snapshot) -> Result<()> {
                 unusual: citations.unusual.iter().copied().map(Str::from).collect(),
             },
             docs: file.table(docs)?,
-            names: file.table(&by_name(docs))?,
+            names: file.table(names)?,
             flawed: (0..docs.len()).filter(|at| is_flawed(&docs[*at])).collect(),
         })
     });

@@ -7,7 +7,7 @@ use crate::filetype::{FileType, Role, is_document};
 use crate::marker::{self, Marker};
 use crate::repo::{Attributes, Node, Oid, Row, Snapshot};
 use crate::text::{Text, is_lfs_pointer};
-use crate::{Result, Str};
+use crate::{Result, Str, parallel};
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Doc {
@@ -140,12 +140,19 @@ pub(super) fn files(
 ) -> Result<Vec<Doc>> {
     let (repo, mut attributes) = (snapshot.repo, Attributes::new(snapshot));
     let is_expected = |path: &str| is_document(path) || unusual.binary_search(&path).is_ok();
-    let (mut wanted, mut missing) = (Vec::new(), Vec::new());
-    for (path, node) in files {
-        let Some(blob) = node.filter(Node::is_file).map(|node| node.id) else {
+    let (mut wanted, mut missing) = (Vec::with_capacity(files.len()), Vec::new());
+    let blobs = parallel::each(files, |(path, node)| {
+        let blob = node.filter(Node::is_file)?.id;
+        Some((
+            blob,
+            is_expected(path) || may_be_text(path) && repo.has(blob),
+        ))
+    });
+    for ((path, _), blob) in files.iter().zip(blobs) {
+        let Some((blob, is_wanted)) = blob else {
             continue;
         };
-        if is_expected(path) || may_be_text(path) && repo.has(blob) {
+        if is_wanted {
             wanted.push((path, blob));
         } else if may_be_text(path) && !attributes.skips(path)? {
             missing.push((path, blob));
@@ -156,7 +163,7 @@ pub(super) fn files(
     let blobs: Vec<Oid> = wanted.iter().map(|(_, blob)| *blob).collect();
     let found = repo.read_each_document(&blobs, |at, bytes| {
         let (path, blob) = wanted[at];
-        if !is_expected(path) && !marker::may_hold_markers(bytes) && !has_wide_marker(bytes) {
+        if !marker::may_hold_markers(bytes) && !has_wide_marker(bytes) && !is_expected(path) {
             return Ok(None);
         }
         let is_too_large = bytes.is_empty() && repo.size(blob)? > 0;
