@@ -180,7 +180,7 @@ impl Repo {
         let mut order: Vec<_> = places.into_iter().zip(0..).collect();
         order.sort_unstable();
         let stage = Stage::new("reading objects", ids.len());
-        let runs = parallel::runs(&order, |run| {
+        let mut runs = parallel::runs(&order, |run| {
             let (mut buffer, mut inflate) = (Vec::new(), gix::zlib::Inflate::default());
             let mut cache = MemoryCappedHashmap::new(PACK_CACHE);
             let each = run
@@ -203,14 +203,20 @@ impl Repo {
                     }
                     _ => work(at, &read(self, ids[at])?),
                 });
-            each.collect::<Result<Vec<R>>>()
+            let mut results = Vec::with_capacity(run.len());
+            for result in each {
+                results.push(Some(result?));
+            }
+            Ok(results)
         })?;
         drop(packs);
-        let mut results: Vec<Option<R>> = ids.iter().map(|_| None).collect();
-        for ((_, at), result) in order.iter().zip(runs.into_iter().flatten()) {
-            results[*at] = Some(result);
+        let mut slots = Vec::from_iter(ids.iter().map(|_| None));
+        for ((_, at), result) in order.iter().zip(runs.iter_mut().flatten()) {
+            slots[*at] = Some(result);
         }
-        Ok(results.into_iter().flatten().collect())
+        let mut results = Vec::with_capacity(ids.len());
+        results.extend(slots.into_iter().filter_map(|slot| slot?.take()));
+        Ok(results)
     }
 
     /// Only a short cut: whatever is not found in these is read the ordinary way. They are

@@ -268,7 +268,8 @@ impl<'a> Verifier<'a> {
         // With a fork's entries laid over the ledger, no result says anything of another revision.
         let lasts = view.ledger.tips().is_some();
         let results = parallel::each(&checked, |it| Settled::of(view, it).filter(|_| lasts));
-        let (mut open, mut new) = (Vec::new(), Vec::new());
+        let (mut open, mut new) = (Vec::new(), Vec::with_capacity(results.len()));
+        settled.reserve(results.len());
         for (checked, result) in checked.into_iter().zip(results) {
             match result {
                 Some(result) => {

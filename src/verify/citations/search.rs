@@ -97,6 +97,7 @@ impl Doc {
         let file = Text::decode(bytes);
         let text = &*file.text;
         doc.markers = marker::find(path, text);
+        doc.markers.shrink_to_fit();
         if has_nul && text.contains('\0') {
             let is_wide = has_wide_marker(bytes);
             doc.unread = (is_wide || doc.markers.is_empty()).then_some(Unread::NotText);
@@ -171,7 +172,12 @@ pub(super) fn files(
     })?;
     let not_fetched = (missing.into_iter())
         .map(|(path, blob)| Doc::unsearched(path.clone(), blob, Some(Unread::NotFetched)));
-    let mut docs = Vec::from_iter(found.into_iter().flatten().chain(not_fetched));
+    #[expect(
+        clippy::filter_map_identity,
+        reason = "unlike `flatten`, it reuses the memory"
+    )]
+    let mut docs = Vec::from_iter(found.into_iter().filter_map(|doc| doc));
+    docs.extend(not_fetched);
     docs.sort_by(|one, two| one.path.cmp(&two.path));
     for doc in &mut docs {
         doc.excluded = doc.matters() && attributes.skips(&doc.path)?;
