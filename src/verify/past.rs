@@ -191,11 +191,14 @@ impl<'a> Past<'a> {
             _ => {}
         }
         // The id comes from the ledger, and may be of any kind of object.
-        let fork = match self.repo.commit(commit) {
-            Ok(_) => self.repo.merge_base(commit, tip)?,
-            Err(_) => None,
+        let Ok(then) = self.repo.commit(commit) else {
+            return Ok(None);
         };
-        self.forks.insert(key(tip), fork, 100);
+        let fork = self.repo.merge_base(commit, tip)?;
+        // The walk reads every commit since then, and a busy project has dozens a day.
+        let days = self.repo.commit(tip)?.time.abs_diff(then.time) / 86_400;
+        self.forks
+            .insert(key(tip), fork, 100 * (1 + days.min(1000) as usize));
         Ok(fork)
     }
 

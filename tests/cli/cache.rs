@@ -188,6 +188,17 @@ fn a_warm_check_reads_only_what_the_change_touched() {
 }
 
 #[test]
+fn a_long_walk_to_the_commit_of_a_fact_is_saved_even_for_one_fact() {
+    let repo = Repo::with(&[("c.json", &config("1", "a"))]);
+    repo.fact("add rate --source c.json --key rate").ok();
+    repo.world.wait(30 * 86_400);
+    repo.commit(&[("c.json", &config("2", "a"))]);
+    repo.finds(&["FACT-002 rate"]);
+    repo.sh(&format!("test -s {CACHE}/forks")).ok();
+    repo.finds(&["FACT-002 rate"]);
+}
+
+#[test]
 fn a_cache_that_is_foreign_or_cannot_be_read_is_passed_over() {
     let repo = Repo::new();
     crowd(&repo);
