@@ -63,7 +63,7 @@ pub fn runs<T: Sync, R: Send>(
     if items.len() < WORTH_THREADS {
         return Ok(vec![work(items)?]);
     }
-    let length = items.len().div_ceil(rayon::current_num_threads() * 4);
+    let length = items.len().div_ceil(rayon::current_num_threads() * 16);
     let results: Vec<Result<R>> = items.par_chunks(length).map(&work).collect();
     results.into_iter().collect()
 }

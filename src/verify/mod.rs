@@ -123,7 +123,11 @@ fn report_against(
     }
     let reach = changed.as_deref().map_or(Reach::Everything, Reach::Only);
     let view = View::among(ledger, workspace.policy()?, snapshot, request.today, reach)?;
-    let verifier = Verifier::new(&view);
+    let view = match request.is_last {
+        true => Box::leak(Box::new(view)),
+        false => &{ view },
+    };
+    let verifier = Verifier::new(view);
     let survey = match &request.names[..] {
         [] => verifier.survey()?,
         names => carry::Survey {
@@ -131,7 +135,7 @@ fn report_against(
             open: verifier.all(&ledger.select(names)?)?,
         },
     };
-    let mut report = Report::new(&view, &survey, &request.names);
+    let mut report = Report::new(view, &survey, &request.names);
     base::compare(
         &mut report,
         &verifier,
