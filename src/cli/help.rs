@@ -14,8 +14,13 @@ const GROUPS: [(&str, &str); 6] = [
     ("Learn and install", "explain"),
 ];
 
-pub fn grouped(root: clap::Command) -> clap::Command {
-    let commands = || root.get_subcommands().filter(|it| !it.is_hide_set());
+pub fn grouped(mut root: clap::Command) -> clap::Command {
+    // A command has no description until it is built.
+    root.build();
+    let commands = || {
+        root.get_subcommands()
+            .filter(|it| !it.is_hide_set() && it.get_name() != "help")
+    };
     let width = commands().map(|it| it.get_name().len()).max().unwrap_or(0);
     let mut list = String::new();
     for command in commands() {

@@ -76,6 +76,7 @@ struct Cli {
 
 // In the order of the help, where `help::GROUPS` puts headings between them.
 #[derive(Subcommand)]
+#[command(defer = true)]
 enum Command {
     Status(status::Args),
     Scan(scan::Args),

@@ -132,10 +132,14 @@ pub(super) fn ages(length: usize, count: usize) -> Vec<usize> {
     let mut ages = vec![0];
     for left in (1..count.min(length)).rev() {
         let reached = ages[ages.len() - 1] + 1;
-        let ratio = (length as f64 / reached as f64).powf(1.0 / left as f64);
-        ages.push(
-            ((reached as f64 * ratio).round() as usize).clamp(reached + 1, length + 1 - left) - 1,
-        );
+        // Steps of one ratio must reach the end. It is searched for, since `powf` would make every
+        // command load the system's maths library.
+        let is_far_enough = |age: &usize| {
+            let ratio = (*age as f64 + 1.5) / reached as f64;
+            reached as f64 * ratio.powi(left as i32) > length as f64
+        };
+        let last = length - left;
+        ages.push((reached..last).find(is_far_enough).unwrap_or(last));
     }
     ages.truncate(length);
     ages
