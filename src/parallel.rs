@@ -1,5 +1,7 @@
 //! Threads for large jobs only: starting them costs more than a small ledger takes in all.
 
+use std::cmp::Ordering;
+
 use rayon::prelude::*;
 
 use crate::Result;
@@ -30,6 +32,14 @@ pub fn map_unless_nested<T: Sync, R: Send>(
     match rayon::current_thread_index() {
         Some(_) => items.iter().map(work).collect(),
         None => map(items, work),
+    }
+}
+
+/// A stable sort.
+pub fn sort<T: Send>(items: &mut [T], order: impl Fn(&T, &T) -> Ordering + Sync) {
+    match items.len() < WORTH_THREADS {
+        true => items.sort_by(order),
+        false => items.par_sort_by(order),
     }
 }
 

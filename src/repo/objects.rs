@@ -178,7 +178,7 @@ impl Repo {
             }))
         })?;
         let mut order: Vec<_> = places.into_iter().zip(0..).collect();
-        order.sort_unstable();
+        parallel::sort(&mut order, Ord::cmp);
         let stage = Stage::new("reading objects", ids.len());
         let mut runs = parallel::runs(&order, |run| {
             let (mut buffer, mut inflate) = (Vec::new(), gix::zlib::Inflate::default());

@@ -12,7 +12,7 @@ use crate::filetype::is_frozen;
 use crate::ledger::{Fact, Ledger};
 use crate::marker::{Kind, Marker};
 use crate::repo::{Row, Snapshot, rows_with};
-use crate::{Result, Str};
+use crate::{Result, Str, parallel};
 use saved::Saved;
 
 #[derive(Debug, Clone, Copy)]
@@ -60,7 +60,7 @@ fn by_name(docs: &[Doc]) -> Vec<NamedMarker> {
         let sound = doc.markers.iter().zip(0..).filter(|it| is_sound(it.0));
         named.extend(sound.map(|(marker, number)| NamedMarker(marker.name.clone(), at, number)));
     }
-    named.sort_by(|one, two| one.0.cmp(&two.0));
+    parallel::sort(&mut named, |one, two| one.0.cmp(&two.0));
     named
 }
 
@@ -168,7 +168,7 @@ impl<'a> Citations<'a> {
             self.saved.names.rows().filter(is_unknown()),
             self.by_name.iter().filter(is_unknown()),
         );
-        for doc in self.among(self.saved.flawed()) {
+        for doc in self.flawed() {
             let malformed = doc.markers.iter().filter(|marker| !is_sound(marker));
             faulty.extend(malformed.map(|marker| Citation { doc, marker }));
         }
@@ -178,23 +178,30 @@ impl<'a> Citations<'a> {
 
     /// The files that may hold markers which were not seen, in order of path.
     pub fn unread(&self) -> impl Iterator<Item = (&str, Unread)> {
-        (self.among(self.saved.flawed())).filter_map(|doc| Some((doc.path.as_str(), doc.unread?)))
+        self.flawed()
+            .filter_map(|doc| Some((doc.path.as_str(), doc.unread?)))
     }
 
     /// The documents, the files that facts name, and the other files that hold markers. One that
     /// `.gitattributes` skips is among them only if it has no marker.
     pub fn docs(&self) -> impl Iterator<Item = &Doc> {
-        self.among(self.saved.docs.rows())
+        let all = self.merged(self.saved.docs.rows(), self.docs.iter());
+        all.into_iter().filter(|doc| self.counts(doc))
     }
 
-    /// Those that count, of `saved` and of what this run found, in order of path.
-    fn among<'c>(&'c self, saved: impl Iterator<Item = &'c Doc>) -> impl Iterator<Item = &'c Doc> {
-        let current = self.with_found(saved).into_iter();
-        current.filter(|doc| self.counts(doc))
+    fn flawed(&self) -> impl Iterator<Item = &Doc> {
+        let found = self.docs.iter().filter(|doc| doc.is_flawed());
+        let all = self.merged(self.saved.flawed(), found);
+        all.into_iter().filter(|doc| self.counts(doc))
     }
 
-    fn with_found<'c>(&'c self, saved: impl Iterator<Item = &'c Doc>) -> Vec<&'c Doc> {
-        let mut docs = Vec::from_iter(saved.filter(|doc| self.is_current(doc)).chain(&self.docs));
+    /// Those of `saved` that still stand, and `found`, in order of path.
+    fn merged<'c>(
+        &self,
+        saved: impl Iterator<Item = &'c Doc>,
+        found: impl Iterator<Item = &'c Doc>,
+    ) -> Vec<&'c Doc> {
+        let mut docs = Vec::from_iter(saved.filter(|doc| self.is_current(doc)).chain(found));
         docs.sort_by_key(|doc| &doc.path);
         docs
     }

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::{Deserialize, Serialize};
 
 use super::search::{self, Doc, Unread};
-use super::{Citations, NamedMarker, Reach, by_name, is_sound};
+use super::{Citations, NamedMarker, Reach, by_name};
 use crate::repo::{Attributes, Blocks, Node, Oid, Revision, Snapshot, Table};
 use crate::{Result, Str};
 
@@ -41,7 +41,6 @@ struct Header {
 }
 
 impl Saved {
-    /// The documents that were not read whole, or have a malformed marker.
     pub fn flawed(&self) -> impl Iterator<Item = &Doc> {
         self.flawed.iter().map(|at| self.docs.at(*at))
     }
@@ -185,7 +184,7 @@ pub(super) fn save(citations: &Citations, snapshot: &Snapshot) -> Result<()> {
     let (mut docs, mut names) = (&citations.docs, &citations.by_name);
     if saved > 0 || !except.is_empty() {
         let all = citations
-            .with_found(citations.saved.docs.rows())
+            .merged(citations.saved.docs.rows(), citations.docs.iter())
             .into_iter();
         merged = (all
             .filter(|doc| except.binary_search(&doc.path).is_err())
@@ -194,7 +193,6 @@ pub(super) fn save(citations: &Citations, snapshot: &Snapshot) -> Result<()> {
         merged_names = by_name(&merged);
         (docs, names) = (&merged, &merged_names);
     }
-    let is_flawed = |doc: &Doc| doc.unread.is_some() || !doc.markers.iter().all(is_sound);
     repo.write_cache(CACHE, |file| {
         Some(Header {
             searched: Searched {
@@ -204,7 +202,7 @@ pub(super) fn save(citations: &Citations, snapshot: &Snapshot) -> Result<()> {
             },
             docs: file.table(docs)?,
             names: file.table(names)?,
-            flawed: (0..docs.len()).filter(|at| is_flawed(&docs[*at])).collect(),
+            flawed: (0..docs.len()).filter(|at| docs[*at].is_flawed()).collect(),
         })
     });
     Ok(())

@@ -76,6 +76,11 @@ impl Doc {
         !self.markers.is_empty() || self.unread.is_some()
     }
 
+    /// Whether it was not read whole, or has a malformed marker.
+    pub(super) fn is_flawed(&self) -> bool {
+        self.unread.is_some() || !self.markers.iter().all(super::is_sound)
+    }
+
     /// What is found follows from the path and the bytes alone, so it can be cached.
     fn search(path: &Str, blob: Oid, bytes: &[u8], is_too_large: bool) -> Self {
         let kind = FileType::of(path);
