@@ -14,6 +14,7 @@ mod identity;
 mod index;
 mod lock;
 mod log;
+mod loose;
 mod objects;
 mod open;
 mod pack;

@@ -7,6 +7,7 @@ use foldhash::{HashMap, HashSet};
 use gix::objs::{Find, FindHeader, Kind};
 use gix::odb::pack::{Bundle, cache::lru::MemoryCappedHashmap};
 
+use super::loose::LooseReader;
 use super::{Oid, PACK_CACHE, Repo, locked};
 use crate::command::Command;
 use crate::error::Context;
@@ -158,7 +159,7 @@ impl Repo {
         self.sweep(ids, Self::read_document, work)
     }
 
-    /// `read` is for the objects that are in no pack, or past the limit for files that are parsed.
+    /// `read` is for the objects that no short cut finds, or that are past the limit for files that are parsed.
     fn sweep<R: Send>(
         &self,
         ids: &[Oid],
@@ -166,11 +167,8 @@ impl Repo {
         work: impl Fn(usize, &[u8]) -> Result<R> + Sync,
     ) -> Result<Vec<R>> {
         self.want(ids.iter().copied())?;
-        let packs = if ids.len() < WORTH_ORDERING {
-            Vec::new()
-        } else {
-            self.packs()
-        };
+        let are_many = ids.len() >= WORTH_ORDERING;
+        let packs = if are_many { self.packs() } else { Vec::new() };
         let places = parallel::map(ids, |id| {
             Ok(packs.iter().enumerate().find_map(|(number, pack)| {
                 let entry = pack.index.lookup(id.0)?;
@@ -183,6 +181,7 @@ impl Repo {
         let mut runs = parallel::runs(&order, |run| {
             let (mut buffer, mut inflate) = (Vec::new(), gix::zlib::Inflate::default());
             let mut cache = MemoryCappedHashmap::new(PACK_CACHE);
+            let mut loose = LooseReader::new(self);
             let each = run
                 .iter()
                 .inspect(|_| stage.tick())
@@ -200,6 +199,9 @@ impl Repo {
                             return work(at, &read(self, ids[at])?);
                         }
                         work(at, found.data)
+                    }
+                    None if are_many && let Some(bytes) = loose.read(ids[at], &mut inflate) => {
+                        work(at, bytes)
                     }
                     _ => work(at, &read(self, ids[at])?),
                 });

@@ -137,6 +137,27 @@ fn unknown_fields_are_kept_and_a_newer_format_is_refused() {
 }
 
 #[test]
+fn many_loose_documents_are_read_whole_and_a_torn_one_is_no_verdict() {
+    let repo = Repo::new();
+    let unknown = "<!-- fact:nobody -->1<!-- /fact -->\n";
+    for n in 0..150 {
+        repo.write(&format!("d/{n}.md"), format!("Page {n}.\n"));
+    }
+    let long = "Words.\n".repeat(20_000) + unknown;
+    repo.commit(&[("long.md", &long), ("short.md", unknown)]);
+    let found = repo.fact("verify --format short");
+    found.says("long.md:20001:").says("short.md:1:");
+
+    let id = repo.git(&["rev-parse", "HEAD:short.md"]);
+    let file = format!(".git/objects/{}/{}", &id[..2], &id[2..]);
+    repo.sh(&format!(
+        "head -c 30 {file} > torn; mv -f torn {file}; rm -r .git/fact/cache"
+    ))
+    .ok();
+    repo.refuses("verify", &id);
+}
+
+#[test]
 fn a_pack_of_many_notes_is_sound() {
     let repo = Repo::new();
     let mut items = String::new();
