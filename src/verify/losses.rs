@@ -5,7 +5,7 @@ use foldhash::{HashMap, HashSet};
 use super::inquiry::Inquiry;
 use super::moves::{Moves, Whereabouts};
 use super::past::{Edge, Question};
-use super::resolve::{Cited, Evidence, Sighting};
+use super::resolve::{Arrival, Cited, Evidence, Sighting};
 use crate::ledger::{Claim, Entry, Op, Scope, Trace};
 use crate::marker::Passage;
 use crate::repo::{Oid, Snapshot};
@@ -269,6 +269,16 @@ impl<'t, 'a> Tracker<'t, 'a> {
             .collect()
     }
 
+    /// Whether `entry` took out a marker that is still here, and has never arrived. Then whoever
+    /// took out another of its markers did so on their own.
+    fn is_not_the_cause(&self, entry: &'a Entry) -> Result<bool> {
+        let is_left =
+            |trace: &Trace| matches!(trace, Trace::Unmarked { doc, .. } if self.count(doc) > 0);
+        Ok(entry.op == Op::Retire
+            && entry.carried_by.iter().any(is_left)
+            && self.inquiry.arrival(entry)? == Arrival::Missing)
+    }
+
     fn is_ended(&self, test: impl Fn(&str) -> bool) -> bool {
         !self.endings_of(|doc, _| test(doc)).is_empty()
     }
@@ -302,8 +312,11 @@ impl<'t, 'a> Tracker<'t, 'a> {
                     }
                 }
                 Whereabouts::Unmarked(doc, passage, is_revert) => {
-                    let endings =
-                        self.endings_of(|_, stayed| stayed.contains(&passage.fingerprint));
+                    let mut endings = Vec::new();
+                    for entry in self.endings_of(|_, stayed| stayed.contains(&passage.fingerprint))
+                    {
+                        endings.extend((!self.is_not_the_cause(entry)?).then_some(entry));
+                    }
                     let mut is_ended = false;
                     for entry in &endings {
                         is_ended =

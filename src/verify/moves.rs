@@ -183,6 +183,13 @@ impl<'t, 'a> Moves<'t, 'a> {
                     }
                 }
             }
+            // A merge or a paste may have brought it back since, without its marker.
+            if edge.after.is_some() && passage.is_distinctive() && !new.has(passage) {
+                let now = inquiry.page(view.snapshot, own, &[])?;
+                if let Some(back) = now.find(passage).filter(|it| it.figure().is_some()) {
+                    return Ok(Whereabouts::Unmarked(own.into(), back, false));
+                }
+            }
             Ok(gains
                 .any
                 .as_ref()

@@ -229,3 +229,27 @@ fn a_release_branchs_own_change_does_not_carry_a_change_of_source() {
     repo.branch("work");
     repo.refuses("edit rate --source live.json", "--everywhere");
 }
+
+#[test]
+fn a_retirement_that_never_arrived_excuses_no_dropped_marker() {
+    let repo = Repo::priced();
+    repo.commit(&[("faq.md", "Each minute is billed at 0.04 dollars.\n")]);
+    repo.fact("cite rate faq.md").ok();
+    repo.commit(&[]);
+    repo.branch("abandoned");
+    repo.fact("retire rate -m unused").ok();
+    repo.commit(&[]);
+    repo.switch("main");
+    repo.commit(&[("faq.md", "Each minute is billed at 0.04 dollars.\n")]);
+    repo.finds(&["FACT-004 rate"]);
+    repo.fact("verify --base HEAD^").exits(1);
+}
+
+#[test]
+fn a_deleted_passage_that_comes_back_without_its_marker_is_an_error() {
+    let repo = Repo::priced();
+    repo.commit(&[("README.md", "Nothing here.\n")]);
+    repo.fact("verify").ok().says("FACT-004");
+    repo.commit(&[("README.md", "Nothing here.\n\nIt costs 0.04 a minute.\n")]);
+    repo.fact("verify --base HEAD^").exits(1).says("FACT-004");
+}
