@@ -357,9 +357,12 @@ impl<'t, 'a> Tracker<'t, 'a> {
                         None => Whereabouts::Gone(doc),
                     });
                 }
-                Whereabouts::Gone(doc)
+                Whereabouts::Gone(doc) | Whereabouts::Back(doc, _)
                     if self.count(&doc) > 0
                         || self.is_ended(|ended| ended == doc || ended == cited_in) => {}
+                Whereabouts::Back(doc, passage) => {
+                    waiting.push(Whereabouts::Unmarked(doc, passage, false))
+                }
                 Whereabouts::Gone(doc) => {
                     let fate = snapshot
                         .get(&doc)?

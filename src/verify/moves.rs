@@ -21,6 +21,8 @@ pub enum Whereabouts {
     /// With whether a revert left it so.
     Unmarked(Str, Passage, bool),
     Gone(Str),
+    /// It went with its marker, and is in the document again without one.
+    Back(Str, Passage),
 }
 
 /// What each change did to the documents. It is worked out once for all facts, since a folder that
@@ -187,7 +189,7 @@ impl<'t, 'a> Moves<'t, 'a> {
             if edge.after.is_some() && passage.is_distinctive() && !new.has(passage) {
                 let now = inquiry.page(view.snapshot, own, &[])?;
                 if let Some(back) = now.find(passage).filter(|it| it.figure().is_some()) {
-                    return Ok(Whereabouts::Unmarked(own.into(), back, false));
+                    return Ok(Whereabouts::Back(own.into(), back));
                 }
             }
             Ok(gains

@@ -252,4 +252,11 @@ fn a_deleted_passage_that_comes_back_without_its_marker_is_an_error() {
     repo.fact("verify").ok().says("FACT-004");
     repo.commit(&[("README.md", "Nothing here.\n\nIt costs 0.04 a minute.\n")]);
     repo.fact("verify --base HEAD^").exits(1).says("FACT-004");
+
+    let repo = Repo::priced();
+    repo.write("README.md", "Nothing here.\n");
+    repo.fact("cite --remove rate README.md").ok();
+    repo.commit(&[]);
+    repo.commit(&[("README.md", "It costs 0.04 a minute.\n")]);
+    repo.finds(&[]);
 }
