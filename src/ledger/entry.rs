@@ -7,7 +7,7 @@ use jiff::{Timestamp, tz::Offset};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Origin, Redaction, Source, Trace, Watch};
+use super::{BranchLine, Origin, Redaction, Source, Trace, Watch};
 use crate::Str;
 use crate::digest::Digest;
 use crate::marker::Anchor;
@@ -27,6 +27,9 @@ pub struct Entry {
     pub origin: Origin,
     /// For an entry that weakens a guard: it takes effect only where these have arrived.
     pub carried_by: Vec<Trace>,
+    /// The branch's other work, where nothing else would show that the branch has arrived: anyone may
+    /// strip a marker in the same way, and a fact with no citation changes no file.
+    pub alongside: Vec<BranchLine>,
     /// Known only from a fork's ledger.
     #[serde(skip)]
     pub from_fork: bool,

@@ -72,11 +72,9 @@ pub(super) fn among(entries: &[Entry]) -> Vec<Link> {
 }
 
 fn targets<'a>(entry: &'a Entry, found: &mut impl FnMut(Target<'a>)) {
-    let traces = entry.carried_by.iter().filter_map(|trace| match trace {
-        Trace::Alongside { path, .. } => Some(path.as_str()),
-        other => other.path(),
-    });
-    traces.for_each(|path| found(Target::Path(path)));
+    let traces = entry.carried_by.iter().filter_map(Trace::path);
+    let alongside = entry.alongside.iter().map(|line| line.path.as_str());
+    (traces.chain(alongside)).for_each(|path| found(Target::Path(path)));
     let Some(it) = entry.attestation() else {
         return;
     };

@@ -27,7 +27,7 @@ pub use fact::{Claim, Fact};
 pub use load::{Damaged, policy_only, redactions};
 pub use redaction::{Redaction, Redactions, Removed};
 pub use source::{Source, State, Watch};
-pub use trace::{Origin, Scope, Trace};
+pub use trace::{BranchLine, Origin, Scope, Trace};
 
 use std::sync::{Arc, OnceLock};
 

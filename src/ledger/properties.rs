@@ -83,7 +83,6 @@ fn trace() -> impl Strategy<Value = Trace> {
     prop_oneof![
         watch().prop_map(|watch| Trace::Gone(watch.source)),
         watch().prop_map(|watch| Trace::Created(watch.source)),
-        (text(), text()).prop_map(|(path, line)| Trace::Alongside { path, line }),
         (watch(), digest(), digest()).prop_map(|(Watch { source, .. }, before, after)| {
             Trace::Picked {
                 source,
@@ -146,6 +145,7 @@ prop_compose! {
         (prev, at, by, note) in (vec(digest(), 0..3), time(), text(), of(text())),
         scope in of(select(vec![Scope::DefaultBranch, Scope::OtherBranch, Scope::Everywhere])),
         (branch, head, base, carried_by) in (of(text()), of(oid()), of(oid()), vec(trace(), 0..2)),
+        alongside in vec((text(), text()).prop_map(|(path, fingerprint)| super::BranchLine { path, fingerprint }), 0..2),
         op in prop_oneof![
             5 => attestation().prop_map(|it| Op::Attest(Box::new(it))),
             1 => Just(Op::Retire),
@@ -165,7 +165,7 @@ prop_compose! {
             _ => name,
         };
         let (id, name, origin) = (Digest::default(), name.into(), Origin { scope, branch, head, base });
-        let mut entry = Entry { id, name, seq, prev, at, by, note, op, origin, carried_by, from_fork: false };
+        let mut entry = Entry { id, name, seq, prev, at, by, note, op, origin, carried_by, alongside, from_fork: false };
         seal(&mut entry);
         entry
     }

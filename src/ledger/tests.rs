@@ -22,6 +22,7 @@ fn entries(name: &str, ops: Vec<Op>) -> Vec<Entry> {
             op,
             origin: Origin::default(),
             carried_by: Vec::new(),
+            alongside: Vec::new(),
             from_fork: false,
         });
     }

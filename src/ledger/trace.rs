@@ -52,16 +52,18 @@ pub enum Trace {
         passages: Vec<Str>,
         deleted: Vec<Str>,
     },
-    /// A line that the branch had committed besides. Anyone may strip a marker in the same way.
-    Alongside {
-        path: Str,
-        line: Str,
-    },
     /// A document lost the text of these citations without a marker.
     Unanchored {
         doc: Str,
         ids: Vec<Str>,
     },
+}
+
+/// A line that a side branch had added to a file, by which to tell that the branch has arrived.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct BranchLine {
+    pub path: Str,
+    pub fingerprint: Str,
 }
 
 impl Origin {
@@ -93,7 +95,6 @@ impl Trace {
                 source.path()
             }
             Self::Lines { path, .. } | Self::Unmarked { doc: path, .. } => Some(path),
-            Self::Alongside { .. } => None,
             Self::Unanchored { doc, .. } => Some(crate::glob::scope(doc)),
         }
     }

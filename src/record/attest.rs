@@ -1,6 +1,7 @@
 //! The steps that every attestation shares: its value, its inputs, its citations, and what it left.
 
 use super::documents::Shown;
+use super::draft::Signs;
 use super::weakening::{Carrier, Work};
 use super::{Draft, Reason, source};
 use crate::command::Command;
@@ -10,6 +11,9 @@ use crate::marker::{Figure, Form, Verdict};
 use crate::repo::Revision;
 use crate::verify::{self, Checked, Citation, Content, Status, Verifier, inputs_first};
 use crate::{Error, Result, Str};
+
+/// Of its branch's work, a new fact keeps this many lines. An import may add thousands of facts.
+const FEW_LINES: usize = 3;
 
 /// An attestation on its way into the ledger.
 pub(super) struct Pending<'a> {
@@ -239,11 +243,19 @@ impl<'a> Pending<'a> {
     /// Whether there is a citation, or a move of one, that no entry records yet.
     pub fn has_news_of_citations(&self, draft: &Draft) -> bool {
         self.before.is_none_or(|before| {
-            let listed: foldhash::HashSet<&Str> = before
-                .fact
-                .attestations()
-                .flat_map(|it| &it.get().used_in)
-                .collect();
+            let mut listed = foldhash::HashMap::<&Str, usize>::default();
+            for claim in before.fact.attestations().map(|it| it.get()) {
+                let several = claim.marker_counts.iter().map(|it| (&it.0, it.1 as usize));
+                for (doc, count) in claim.used_in.iter().map(|doc| (doc, 1)).chain(several) {
+                    let most = listed.entry(doc).or_default();
+                    *most = count.max(*most);
+                }
+            }
+            let has_new_marker = |same: &[Citation]| {
+                let doc = &same[0].doc.path;
+                let markers = same.iter().filter(|it| it.marker.has_comments()).count();
+                markers > listed.get(doc).copied().unwrap_or(0) && !draft.snapshot.is_untracked(doc)
+            };
             let is_recorded = |anchor| {
                 before
                     .fact
@@ -254,15 +266,14 @@ impl<'a> Pending<'a> {
             !before.moved.is_empty()
                 || !self.it.anchors.iter().all(is_recorded)
                 || draft.documents.borrow().reworded.contains_key(&self.name)
-                || before.cited.iter().any(|cited| {
-                    cited.marker.has_comments()
-                        && !listed.contains(&cited.doc.path)
-                        && !draft.snapshot.is_untracked(&cited.doc.path)
-                })
+                || (before
+                    .cited
+                    .chunk_by(|one, two| one.doc.path == two.doc.path))
+                .any(has_new_marker)
                 || self.named.iter().any(|doc| {
                     draft.documents.borrow().has(doc)
                         || before.fact.is_uncited_last(doc)
-                        || !listed.contains(doc)
+                        || !listed.contains_key(doc)
                 })
         })
     }
@@ -361,7 +372,16 @@ impl<'a> Pending<'a> {
             draft.declaring.borrow_mut().push(declaration);
         }
         let Some(before) = self.before else {
-            return draft.append(&self.name, note, Op::Attest(it.into()));
+            let mut signs = Signs::default();
+            if it.cited_in().next().is_none() {
+                // They only add to what is checked, so a file that cannot be read stops nobody.
+                let lines = draft.rest_of_branch().unwrap_or_default();
+                signs
+                    .alongside
+                    .extend(lines.iter().take(FEW_LINES).cloned());
+            }
+            let reason = Reason::noting(note);
+            return draft.append_carried(&self.name, &reason, Op::Attest(it.into()), signs);
         };
         let (declared, source) = (&before.declared, it.watch.source.clone());
         let is_new_source =
@@ -381,12 +401,11 @@ impl<'a> Pending<'a> {
         // On the default branch, nothing is to be refused and a TTL has no change to wait for.
         if !is_weaker || !is_new_source && draft.checkout()?.origin.is_default_branch() {
             let reason = Reason::noting(note);
-            return draft.append_carried(
-                &self.name,
-                &reason,
-                Op::Attest(it.into()),
-                Vec::from_iter(gone),
-            );
+            let signs = Signs {
+                carried_by: Vec::from_iter(gone),
+                ..Signs::default()
+            };
+            return draft.append_carried(&self.name, &reason, Op::Attest(it.into()), signs);
         }
         let carrier = |work: &Work| {
             if !is_new_source {

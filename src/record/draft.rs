@@ -11,12 +11,12 @@ use crate::digest::Digest;
 use crate::error::Context;
 use crate::expr::Value;
 use crate::ledger::store::{self, Contents, NewLine};
-use crate::ledger::{self, Action, Entry, Op, Scope, Trace, line, notes};
+use crate::ledger::{self, Action, BranchLine, Entry, Op, Scope, Trace, line, notes};
 use crate::marker::Placed;
 use crate::policy::Policy;
-use crate::repo::{LocalSet, Oid, Repo, Signature, Snapshot};
+use crate::repo::{LocalSet, Oid, Repo, Revision, Signature, Snapshot};
 use crate::text::counted;
-use crate::verify::{Verifier, View};
+use crate::verify::{Verifier, View, rest_of_branch};
 use crate::workspace::{Checkout, Purpose, Workspace};
 use crate::{Error, Result, Str};
 
@@ -37,6 +37,7 @@ pub struct Draft<'r> {
     /// The values that this write gives to facts that others may depend on.
     pub(super) values: RefCell<HashMap<Str, Value>>,
     checkout: OnceCell<Checkout>,
+    rest_of_branch: OnceCell<Vec<BranchLine>>,
     /// The names in use, in lower case and in order, with their true spelling.
     pub(super) names: OnceCell<Vec<(Str, Str)>>,
     /// What [`LocalSet::Declared`] holds, and what this write adds to it.
@@ -51,6 +52,13 @@ pub struct Draft<'r> {
     /// document.
     lock: File,
     _temporary_files: File,
+}
+
+/// What an entry keeps of its branch's work.
+#[derive(Default)]
+pub(super) struct Signs {
+    pub carried_by: Vec<Trace>,
+    pub alongside: Vec<BranchLine>,
 }
 
 /// What a write did, or with a dry run, would do.
@@ -119,6 +127,7 @@ impl<'r> Draft<'r> {
             workspace,
             values: RefCell::default(),
             checkout: OnceCell::new(),
+            rest_of_branch: OnceCell::new(),
             snapshot: repo.snapshot_for_writing()?,
             by,
             documents: RefCell::default(),
@@ -172,9 +181,24 @@ impl<'r> Draft<'r> {
         }
     }
 
+    /// Empty on the default branch.
+    pub(super) fn rest_of_branch(&self) -> Result<&[BranchLine]> {
+        if let Some(known) = self.rest_of_branch.get() {
+            return Ok(known);
+        }
+        let checkout = self.checkout()?;
+        let lines = match checkout.start {
+            Some(start) if !checkout.origin.is_default_branch() => {
+                rest_of_branch(&self.repo.snapshot(Revision::Commit(start))?)?
+            }
+            _ => Vec::new(),
+        };
+        Ok(self.rest_of_branch.get_or_init(|| lines))
+    }
+
     /// Drafts an entry that follows everything known of `name`.
     pub fn append(&self, name: &str, note: Option<&str>, op: Op) -> Result<()> {
-        self.append_carried(name, &Reason::noting(note), op, Vec::new())
+        self.append_carried(name, &Reason::noting(note), op, Signs::default())
     }
 
     pub(super) fn append_carried(
@@ -182,7 +206,7 @@ impl<'r> Draft<'r> {
         name: &str,
         reason: &Reason,
         op: Op,
-        carried_by: Vec<Trace>,
+        signs: Signs,
     ) -> Result<()> {
         // Its rules may be what keeps a secret out, so only what repairs the ledger goes on without them.
         let is_repair = matches!(op, Op::Policy { .. } | Op::SetAside { .. } | Op::Redact(_));
@@ -218,7 +242,8 @@ impl<'r> Draft<'r> {
                 .map(Str::from),
             op,
             origin,
-            carried_by,
+            carried_by: signs.carried_by,
+            alongside: signs.alongside,
             from_fork: false,
         };
         super::screen::entry(self.policy(), &entry)?;

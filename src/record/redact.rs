@@ -1,5 +1,6 @@
 //! `redact`: the one write that takes lines out, and starts the ledger's history afresh.
 
+use super::draft::Signs;
 use super::{Draft, Reason};
 use crate::command::Command;
 use crate::digest::Digest;
@@ -62,7 +63,7 @@ pub fn redact(repo: &Repo, targets: &[String], why: &str) -> Result<Redacted> {
         HOUSEKEEPING,
         &reason,
         Op::Redact(redaction.into()),
-        Vec::new(),
+        Signs::default(),
     )?;
     let record = draft.last_entry().expect("it was just drafted");
     let repeats = repeats(ledger, &record);

@@ -1,5 +1,6 @@
 //! The entries that attest nothing: retiring, restoring, the policy, and setting damage aside.
 
+use super::draft::Signs;
 use super::{Draft, Reason, Written, transact};
 use crate::command::Command;
 use crate::ledger::{HOUSEKEEPING, Op, POLICY, Source, Trace};
@@ -127,5 +128,10 @@ pub fn set_policy(draft: &Draft, text: &str, reason: &Reason) -> Result<()> {
         return Ok(());
     }
     draft.allow_everywhere(reason)?;
-    draft.append_carried(POLICY, reason, Op::Policy { text: text.into() }, Vec::new())
+    draft.append_carried(
+        POLICY,
+        reason,
+        Op::Policy { text: text.into() },
+        Signs::default(),
+    )
 }

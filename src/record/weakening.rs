@@ -2,6 +2,7 @@
 //! arrived, and one with no such change needs the default branch or `--everywhere`.
 
 use super::Draft;
+use super::draft::Signs;
 use crate::command::Command;
 use crate::ledger::{Op, Scope, Source, Trace};
 use crate::repo::{Revision, Snapshot};
@@ -77,7 +78,7 @@ impl Draft<'_> {
     ) -> Result<()> {
         if reason.everywhere {
             self.allow_everywhere(reason)?;
-            return self.append_carried(name, reason, op, Vec::new());
+            return self.append_carried(name, reason, op, Signs::default());
         }
         let checkout = self.checkout()?;
         let start = self
@@ -116,10 +117,15 @@ impl Draft<'_> {
             carrier.traces.clear();
         }
         let leaves_a_passage = |trace: &Trace| matches!(trace, Trace::Unmarked { passages, .. } if !passages.is_empty());
-        if !is_own && carrier.traces.iter().any(leaves_a_passage) {
-            carrier.traces.extend(verifier.view.rest_of_branch(&start)?);
-        }
-        self.append_carried(name, reason, op, carrier.traces)
+        let alongside = match !is_own && carrier.traces.iter().any(leaves_a_passage) {
+            true => self.rest_of_branch()?.to_vec(),
+            false => Vec::new(),
+        };
+        let signs = Signs {
+            carried_by: carrier.traces,
+            alongside,
+        };
+        self.append_carried(name, reason, op, signs)
     }
 }
 

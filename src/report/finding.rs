@@ -330,6 +330,11 @@ impl Display for Doubt {
                 "{} retired it on a branch, which may or may not be merged here",
                 brief(by)
             ),
+            Self::RetiredEarly { by } => write!(
+                f,
+                "{} retired it before the branch that declared it was merged",
+                brief(by)
+            ),
         }
     }
 }

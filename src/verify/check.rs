@@ -252,6 +252,9 @@ fn judge<'c, 'a: 'c>(
             (Retirement::Unsure(entry), _) => Some(Doubt::MayBeRetired {
                 by: entry.author().into(),
             }),
+            (Retirement::Early(entry), _) => Some(Doubt::RetiredEarly {
+                by: entry.author().into(),
+            }),
             (_, Presence::Unsure(doubt)) => Some(doubt),
             _ => (cited.is_none()
                 && inquiry.is_older_than(fact.first().entry)?
@@ -396,7 +399,7 @@ fn entry_that_travelled<'a>(
 ) -> Option<&'a Entry> {
     let mut entries = checked.declared.changes().chain([checked.claim.entry]);
     match retirement {
-        Retirement::Unsure(entry) => Some(entry),
+        Retirement::Unsure(entry) | Retirement::Early(entry) => Some(entry),
         _ if cited.is_none() => {
             entries.find(|entry| entry.origin.scope != Some(Scope::DefaultBranch))
         }

@@ -178,6 +178,7 @@ pub enum Doubt {
     UnknownCommit,
     OlderBranch,
     MayBeRetired { by: Str },
+    RetiredEarly { by: Str },
 }
 
 #[derive(Debug, Clone, PartialEq)]

@@ -107,9 +107,7 @@ impl<'a> Inquiry<'a> {
 
     /// Whether the rest of the branch that wrote `entry` is here, or was when `passage` lost its marker.
     pub fn has_rest_of_branch(&self, entry: &Entry, passage: &str) -> Result<bool> {
-        let (traces, docs) = (&entry.carried_by, || {
-            entry.carried_by.iter().filter_map(Trace::path)
-        });
+        let docs = || entry.carried_by.iter().filter_map(Trace::path);
         let holds = |snapshot: &Snapshot| {
             let mut is_unmarked = false;
             for doc in docs() {
@@ -118,9 +116,9 @@ impl<'a> Inquiry<'a> {
                     .unmarked(passage, &[])
                     .is_some();
             }
-            Ok(is_unmarked && traces::has_rest_of_branch(snapshot, traces)?)
+            Ok(is_unmarked && traces::has_rest_of_branch(snapshot, entry)?)
         };
-        Ok(traces::has_rest_of_branch(self.view.snapshot, traces)?
+        Ok(traces::has_rest_of_branch(self.view.snapshot, entry)?
             || self.has_gained(passage, entry, docs(), &holds)?)
     }
 
@@ -264,7 +262,7 @@ impl<'a> Evidence<'a> for Inquiry<'a> {
     }
 
     fn arrival(&self, entry: &'a Entry) -> Result<Arrival> {
-        let tally = |snapshot: &Snapshot| traces::tally(self, snapshot, &entry.carried_by);
+        let tally = |snapshot: &Snapshot| traces::tally(self, snapshot, entry);
         let now = tally(self.view.snapshot)?;
         let paths = entry.carried_by.iter().filter_map(|trace| trace.path());
         Ok(if now.has_arrived {
@@ -278,6 +276,12 @@ impl<'a> Evidence<'a> for Inquiry<'a> {
         } else {
             Arrival::Arrived
         })
+    }
+
+    fn has_gained_branch(&self, of: &'a Entry, since: &'a Entry) -> Result<bool> {
+        let paths = of.alongside.iter().map(|line| line.path.as_str());
+        let holds = |snapshot: &Snapshot| traces::has_any(snapshot, &of.alongside);
+        Ok(!of.alongside.is_empty() && self.has_gained("branch", since, paths, &holds)?)
     }
 
     fn has_had_source(&self, claim: Claim<'a>) -> Result<bool> {

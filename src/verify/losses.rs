@@ -77,6 +77,13 @@ pub struct Tracker<'t, 'a> {
     pub moved: Vec<(Str, Str)>,
 }
 
+#[derive(PartialEq)]
+enum Ending {
+    None,
+    Unsure,
+    Sure,
+}
+
 /// A document that attestations list.
 struct Listing<'a> {
     doc: &'a str,
@@ -269,14 +276,24 @@ impl<'t, 'a> Tracker<'t, 'a> {
             .collect()
     }
 
-    /// Whether `entry` took out a marker that is still here, and has never arrived. Then whoever
-    /// took out another of its markers did so on their own.
-    fn is_not_the_cause(&self, entry: &'a Entry) -> Result<bool> {
-        let is_left =
-            |trace: &Trace| matches!(trace, Trace::Unmarked { doc, .. } if self.count(doc) > 0);
-        Ok(entry.op == Op::Retire
-            && entry.carried_by.iter().any(is_left)
-            && self.inquiry.arrival(entry)? == Arrival::Missing)
+    /// Of a passage that is without its marker: whether an entry took that out.
+    fn ending_of(&self, passage: &str) -> Result<Ending> {
+        let mut ending = Ending::None;
+        for entry in self.endings_of(|_, stayed| stayed.iter().any(|it| it == passage)) {
+            let is_left =
+                |trace: &Trace| matches!(trace, Trace::Unmarked { doc, .. } if self.count(doc) > 0);
+            let is_missing =
+                entry.op == Op::Retire && self.inquiry.arrival(entry)? == Arrival::Missing;
+            // It took out a marker that is still here, so whoever took out this one did so on their own.
+            if is_missing && entry.carried_by.iter().any(is_left) {
+                continue;
+            }
+            if !is_missing && self.inquiry.has_rest_of_branch(entry, passage)? {
+                return Ok(Ending::Sure);
+            }
+            ending = Ending::Unsure;
+        }
+        Ok(ending)
     }
 
     fn is_ended(&self, test: impl Fn(&str) -> bool) -> bool {
@@ -312,25 +329,16 @@ impl<'t, 'a> Tracker<'t, 'a> {
                     }
                 }
                 Whereabouts::Unmarked(doc, passage, is_revert) => {
-                    let mut endings = Vec::new();
-                    for entry in self.endings_of(|_, stayed| stayed.contains(&passage.fingerprint))
-                    {
-                        endings.extend((!self.is_not_the_cause(entry)?).then_some(entry));
-                    }
-                    let mut is_ended = false;
-                    for entry in &endings {
-                        is_ended =
-                            is_ended || inquiry.has_rest_of_branch(entry, &passage.fingerprint)?;
-                    }
-                    if is_ended {
+                    let ending = self.ending_of(&passage.fingerprint)?;
+                    if ending == Ending::Sure {
                         continue;
                     }
                     let find =
                         |snapshot: &Snapshot| Ok(inquiry.page(snapshot, &doc, &[])?.find(&passage));
                     if let Some(here) = find(snapshot)? {
-                        let fate = match (is_revert, endings.is_empty()) {
+                        let fate = match (is_revert, ending) {
                             (true, _) => Fate::Reverted(here),
-                            (_, true) => Fate::Stayed(here),
+                            (_, Ending::None) => Fate::Stayed(here),
                             _ => Fate::MayBeEnded(here),
                         };
                         self.lose(cited_in, doc, fate);
@@ -358,8 +366,8 @@ impl<'t, 'a> Tracker<'t, 'a> {
                     });
                 }
                 Whereabouts::Gone(doc) | Whereabouts::Back(doc, _)
-                    if self.count(&doc) > 0
-                        || self.is_ended(|ended| ended == doc || ended == cited_in) => {}
+                    if self.is_ended(|ended| ended == doc || ended == cited_in) => {}
+                Whereabouts::Gone(doc) if self.count(&doc) > 0 => {}
                 Whereabouts::Back(doc, passage) => {
                     waiting.push(Whereabouts::Unmarked(doc, passage, false))
                 }

@@ -5,7 +5,8 @@ use foldhash::HashSet;
 use super::inquiry::{Inquiry, page};
 use super::{Checked, Content, Loss, View};
 use crate::digest::Digest;
-use crate::ledger::{Source, State, Trace, Watch};
+use crate::filetype::{FileType, Role};
+use crate::ledger::{BranchLine, Entry, Op, Source, State, Trace, Watch};
 use crate::repo::{FileChange, Node, Revision, Snapshot};
 use crate::text::Text;
 use crate::{Result, Str};
@@ -20,25 +21,21 @@ pub struct Tally {
 }
 
 /// Most of the traces will do, since work goes on after the entry is written and before it is squashed.
-pub fn tally(inquiry: &Inquiry, snapshot: &Snapshot, traces: &[Trace]) -> Result<Tally> {
+pub fn tally(inquiry: &Inquiry, snapshot: &Snapshot, entry: &Entry) -> Result<Tally> {
     let state = |source: &Source| {
         inquiry
             .view
             .sources
             .state(snapshot, &Watch::bare(source.clone()))
     };
-    let own = traces
-        .iter()
-        .filter(|trace| !matches!(trace, Trace::Alongside { .. }))
-        .count();
-    let (mut arrived, mut undone, mut counted) = (0, 0, own);
+    let traces = &entry.carried_by;
+    let (mut arrived, mut undone, mut counted) = (0, 0, traces.len());
     for trace in traces {
         let (is_after, is_before) = match trace {
             Trace::Gone(source) | Trace::Created(source) => {
                 let is_after = (state(source)? == State::Absent) == matches!(trace, Trace::Gone(_));
                 (is_after, !is_after)
             }
-            Trace::Alongside { .. } => continue,
             Trace::Picked {
                 source,
                 before,
@@ -81,10 +78,14 @@ pub fn tally(inquiry: &Inquiry, snapshot: &Snapshot, traces: &[Trace]) -> Result
                 let is_after = page.marked.is_empty()
                     && count(passages) == passages.len()
                     && count(deleted) == 0;
-                // A passage that was to stay and has been deleted since speaks neither for nor against.
-                counted -= usize::from(
-                    !is_after && page.marked.is_empty() && count(passages) + count(deleted) == 0,
-                );
+                // A passage that was to stay and has been deleted since speaks neither for nor against,
+                // unless someone who still had its marker has ended that citation on their own.
+                let is_deleted =
+                    !is_after && page.marked.is_empty() && count(passages) + count(deleted) == 0;
+                let mut later = inquiry.fact.entries.iter().filter(|it| it.seq > entry.seq);
+                let ends_it =
+                    |it: &Entry| matches!(&it.op, Op::Uncite { doc: ended } if ended == doc);
+                counted -= usize::from(is_deleted && !later.any(ends_it));
                 (is_after, !page.marked.is_empty())
             }
             Trace::Unanchored { ids, .. } => {
@@ -96,29 +97,24 @@ pub fn tally(inquiry: &Inquiry, snapshot: &Snapshot, traces: &[Trace]) -> Result
         undone += usize::from(is_before);
     }
     Ok(Tally {
-        has_arrived: arrived * 2 > counted && has_rest_of_branch(snapshot, traces)?,
-        is_as_before: undone == own,
+        has_arrived: arrived * 2 > counted && has_rest_of_branch(snapshot, entry)?,
+        is_as_before: undone == traces.len(),
     })
 }
 
 /// Whether any of the branch's other work is here, if it had any.
-pub fn has_rest_of_branch(snapshot: &Snapshot, traces: &[Trace]) -> Result<bool> {
-    let mut had_none = true;
-    for trace in traces {
-        if let Trace::Alongside { path, line } = trace {
-            if has_line(snapshot, path, line)? {
-                return Ok(true);
-            }
-            had_none = false;
-        }
-    }
-    Ok(had_none)
+pub fn has_rest_of_branch(snapshot: &Snapshot, entry: &Entry) -> Result<bool> {
+    Ok(entry.alongside.is_empty() || has_any(snapshot, &entry.alongside)?)
 }
 
-fn has_line(snapshot: &Snapshot, path: &str, line: &str) -> Result<bool> {
-    Ok(lines(snapshot, snapshot.get(path)?)?
-        .iter()
-        .any(|it| it.1 == line))
+pub fn has_any(snapshot: &Snapshot, wanted: &[BranchLine]) -> Result<bool> {
+    for BranchLine { path, fingerprint } in wanted {
+        let lines = lines(snapshot, snapshot.get(path)?)?;
+        if lines.iter().any(|it| it.1 == *fingerprint) {
+            return Ok(true);
+        }
+    }
+    Ok(false)
 }
 
 /// The length and fingerprint of each line that is not blank.
@@ -132,6 +128,62 @@ fn lines(snapshot: &Snapshot, node: Option<Node>) -> Result<Vec<(usize, Str)>> {
     Ok(lines
         .map(|line| (line.len(), Digest::of(line).short()))
         .collect())
+}
+
+/// Lines that the branch has committed or staged since `start`, and that the default branch lacks.
+pub fn rest_of_branch(start: &Snapshot) -> Result<Vec<BranchLine>> {
+    let repo = start.repo;
+    let (staged, default) = (repo.snapshot(Revision::Staged)?, repo.default_branch()?);
+    let tips = (default.iter().flat_map(|default| default.tips()))
+        .map(|tip| repo.snapshot(Revision::Commit(tip)))
+        .collect::<Result<Vec<_>>>()?;
+    let mut changes = staged.changes_since(start, "")?;
+    changes.retain(|it| it.after.is_some() && FileType::of(&it.path).role != Role::Binary);
+    let mut found = Vec::new();
+    for change in changes.into_iter().take(MOST_FILES) {
+        let Some(Trace::Lines { path, added, .. }) = trace_of(&staged, change)? else {
+            continue;
+        };
+        let Some(fingerprint) = added.into_iter().next() else {
+            continue;
+        };
+        let (line, mut is_new) = ([BranchLine { path, fingerprint }], true);
+        for tip in &tips {
+            is_new = is_new && !has_any(tip, &line)?;
+        }
+        found.extend(line.into_iter().filter(|_| is_new));
+    }
+    Ok(found)
+}
+
+/// `None` where no line tells the two versions apart.
+fn trace_of(snapshot: &Snapshot, change: FileChange) -> Result<Option<Trace>> {
+    let [old, new] = [
+        lines(snapshot, change.before)?,
+        lines(snapshot, change.after)?,
+    ];
+    let only_in = |one: &[(usize, Str)], other: &[(usize, Str)]| {
+        let other: HashSet<_> = other.iter().collect();
+        let mut own: Vec<_> = one.iter().filter(|line| !other.contains(line)).collect();
+        own.sort_unstable();
+        own.dedup();
+        own.into_iter()
+            .rev()
+            .take(MOST_LINES)
+            .map(|(_, line)| line.clone())
+            .collect::<Vec<_>>()
+    };
+    let (added, removed) = (only_in(&new, &old), only_in(&old, &new));
+    Ok(match (change.before, change.after) {
+        (_, None) => Some(Trace::Gone(Source::file(&change.path))),
+        (None, _) if added.is_empty() => Some(Trace::Created(Source::file(&change.path))),
+        _ if added.is_empty() && removed.is_empty() => None,
+        _ => Some(Trace::Lines {
+            path: change.path,
+            added,
+            removed,
+        }),
+    })
 }
 
 impl View<'_> {
@@ -167,7 +219,7 @@ impl View<'_> {
                         before: start.get(path)?,
                         after: self.snapshot.get(path)?,
                     };
-                    Vec::from_iter(self.trace_of(change)?)
+                    Vec::from_iter(trace_of(self.snapshot, change)?)
                 }
                 _ => {
                     let changes = self
@@ -177,7 +229,7 @@ impl View<'_> {
                         .into_iter()
                         .filter(|change| source.covers(&change.path))
                         .take(MOST_FILES);
-                    own.filter_map(|change| self.trace_of(change).transpose())
+                    own.filter_map(|change| trace_of(self.snapshot, change).transpose())
                         .collect::<Result<_>>()?
                 }
             };
@@ -186,63 +238,6 @@ impl View<'_> {
             }
         }
         Ok(traces)
-    }
-
-    /// Lines that the branch has committed since `start`, and that the default branch lacks.
-    pub fn rest_of_branch(&self, start: &Snapshot) -> Result<Vec<Trace>> {
-        let (head, default) = (
-            self.repo.snapshot(Revision::Head)?,
-            self.repo.default_branch()?,
-        );
-        let tips = default.iter().flat_map(|default| default.tips());
-        let tips = tips
-            .map(|tip| self.past.at(tip))
-            .collect::<Result<Vec<_>>>()?;
-        let mut traces = Vec::new();
-        for change in head.changes_since(start, "")?.into_iter().take(MOST_FILES) {
-            let Some(Trace::Lines { path, added, .. }) = self.trace_of(change)? else {
-                continue;
-            };
-            let Some(line) = added.into_iter().next() else {
-                continue;
-            };
-            let mut is_new = true;
-            for tip in &tips {
-                is_new = is_new && !has_line(tip, &path, &line)?;
-            }
-            traces.extend(is_new.then_some(Trace::Alongside { path, line }));
-        }
-        Ok(traces)
-    }
-
-    /// `None` where no line tells the two versions apart.
-    fn trace_of(&self, change: FileChange) -> Result<Option<Trace>> {
-        let [old, new] = [
-            lines(self.snapshot, change.before)?,
-            lines(self.snapshot, change.after)?,
-        ];
-        let only_in = |one: &[(usize, Str)], other: &[(usize, Str)]| {
-            let other: HashSet<_> = other.iter().collect();
-            let mut own: Vec<_> = one.iter().filter(|line| !other.contains(line)).collect();
-            own.sort_unstable();
-            own.dedup();
-            own.into_iter()
-                .rev()
-                .take(MOST_LINES)
-                .map(|(_, line)| line.clone())
-                .collect::<Vec<_>>()
-        };
-        let (added, removed) = (only_in(&new, &old), only_in(&old, &new));
-        Ok(match (change.before, change.after) {
-            (_, None) => Some(Trace::Gone(Source::file(&change.path))),
-            (None, _) if added.is_empty() => Some(Trace::Created(Source::file(&change.path))),
-            _ if added.is_empty() && removed.is_empty() => None,
-            _ => Some(Trace::Lines {
-                path: change.path,
-                added,
-                removed,
-            }),
-        })
     }
 
     /// What `doc` is left with beside what `start` had, once its markers are out if it `unwraps`.

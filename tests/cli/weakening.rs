@@ -260,3 +260,98 @@ fn a_deleted_passage_that_comes_back_without_its_marker_is_an_error() {
     repo.commit(&[("README.md", "It costs 0.04 a minute.\n")]);
     repo.finds(&[]);
 }
+
+#[test]
+fn a_passage_that_comes_back_unmarked_is_reported_beside_another_marker() {
+    let repo = Repo::priced();
+    let other = format!("Calls are billed at {} each.\n", span("rate", "0.04"));
+    let both = format!("{other}\nIt costs {} a minute.\n", span("rate", "0.04"));
+    repo.commit(&[("README.md", &both)]);
+    repo.fact("refresh").ok();
+    repo.fact("refresh").ok().says("nothing to refresh");
+    repo.commit(&[("README.md", &other)]);
+    repo.finds(&[]);
+    repo.commit(&[("README.md", &format!("{other}\nIt costs 0.04 a minute.\n"))]);
+    repo.finds(&["FACT-004 rate"]);
+}
+
+#[test]
+fn a_passage_that_someone_else_removed_is_no_sign_of_a_retirement() {
+    let repo = Repo::priced();
+    repo.commit(&[("faq.md", "Each minute is billed at 0.04 dollars.\n")]);
+    repo.fact("cite rate faq.md").ok();
+    repo.commit(&[]);
+    on_branch(&repo, "abandoned", || {
+        drop(repo.fact("retire rate -m unused").ok())
+    });
+    repo.fact("cite --remove rate README.md").ok();
+    repo.commit(&[
+        ("README.md", "Nothing here.\n"),
+        ("faq.md", "Each minute is billed at 0.04 dollars.\n"),
+    ]);
+    repo.fact("verify")
+        .ok()
+        .says("does not seem to be merged here");
+    repo.fact("retire rate -m unused").ok();
+    repo.finds(&[]);
+}
+
+/// A claim with no citation, on a branch that has other work, committed or only staged.
+fn claim_on_a_branch(repo: &Repo, is_committed: bool) {
+    on_branch(repo, "feature", || {
+        repo.write("feature.txt", "The branch's other work.\n");
+        match is_committed {
+            true => drop(repo.commit(&[])),
+            false => drop(repo.git(&["add", "feature.txt"])),
+        }
+        repo.fact("add mode basic --source auth.rs --method read")
+            .ok();
+    });
+}
+
+#[test]
+fn a_fact_that_was_retired_before_its_branch_landed_is_checked_again() {
+    for is_committed in [true, false] {
+        let repo = Repo::with(&[("auth.rs", "let mode = basic;\n")]);
+        claim_on_a_branch(&repo, is_committed);
+        on_branch(&repo, "blocked", || {
+            repo.commit(&[("auth.rs", "let mode = token;\n")]);
+            repo.fact("verify").exits(1);
+            repo.fact("retire mode -m unknown").ok();
+        });
+        repo.squash("blocked");
+        repo.finds(&[]);
+        repo.squash("feature");
+        repo.finds(&["FACT-002 mode"]);
+        repo.fact("verify").ok().says("retired it before");
+        repo.fact("restore mode").ok();
+        repo.fact("verify").exits(1);
+    }
+}
+
+#[test]
+fn a_retirement_after_the_facts_branch_landed_is_final() {
+    let repo = Repo::with(&[("auth.rs", "let mode = basic;\n")]);
+    claim_on_a_branch(&repo, true);
+    repo.squash("feature");
+    on_branch(&repo, "removal", || {
+        repo.commit(&[("auth.rs", "let mode = token;\n")]);
+        repo.fact("retire mode -m unused").ok();
+    });
+    repo.squash("removal");
+    repo.finds(&[]);
+}
+
+#[test]
+fn a_fact_comes_with_its_branch_to_a_line_that_never_had_its_content() {
+    let repo = Repo::with(&[("auth.rs", "let mode = token;\n")]);
+    repo.git(&["branch", "release"]);
+    repo.commit(&[("auth.rs", "let mode = basic;\n")]);
+    claim_on_a_branch(&repo, true);
+    repo.squash("feature");
+    repo.switch("release");
+    assert_eq!(repo.statuses(), ["mode elsewhere"]);
+    repo.git(&["cherry-pick", "main"]);
+    repo.finds(&["FACT-002 mode"]);
+    repo.fact("verify").ok().says("may not apply here");
+}

@@ -13,8 +13,8 @@ use super::word::{Word, all_owned, digests, is_default, owned, parsed, spelled, 
 use crate::Str;
 use crate::digest::Digest;
 use crate::ledger::{
-    Action, Attestation, Basis, BasisKind, Entry, HOUSEKEEPING, Op, Origin, POLICY, Redaction,
-    Removed, Scope, SpelledAnchor, Watch, name,
+    Action, Attestation, Basis, BasisKind, BranchLine, Entry, HOUSEKEEPING, Op, Origin, POLICY,
+    Redaction, Removed, Scope, SpelledAnchor, Watch, name,
 };
 use crate::repo::Oid;
 
@@ -113,6 +113,8 @@ pub struct Line<'a> {
     base: Option<Word<'a>>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     carried_by: Vec<Traced<'a>>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    alongside: BTreeMap<Word<'a>, Word<'a>>,
     #[serde(skip_serializing_if = "is_default")]
     doc: Option<Word<'a>>,
     #[serde(skip_serializing_if = "is_default")]
@@ -150,6 +152,9 @@ impl<'a> From<&'a Entry> for Line<'a> {
             head: entry.origin.head.map(spelled),
             base: entry.origin.base.map(spelled),
             carried_by: entry.carried_by.iter().map(Traced::from).collect(),
+            alongside: (entry.alongside.iter())
+                .map(|it| (word(&it.path), word(&it.fingerprint)))
+                .collect(),
             ..Self::default()
         };
         match &entry.op {
@@ -341,6 +346,12 @@ impl<'a> Line<'a> {
                 .into_iter()
                 .map(Traced::into_trace)
                 .collect::<Option<_>>()?,
+            alongside: (self.alongside.into_iter())
+                .map(|(path, fingerprint)| BranchLine {
+                    path: owned(path),
+                    fingerprint: owned(fingerprint),
+                })
+                .collect(),
             from_fork: false,
         })
     }

@@ -28,10 +28,6 @@ pub enum Traced<'a> {
         passages: Vec<Word<'a>>,
         deleted: Vec<Word<'a>>,
     },
-    Alongside {
-        path: Word<'a>,
-        line: Word<'a>,
-    },
     Unanchored {
         doc: Word<'a>,
         ids: Vec<Word<'a>>,
@@ -72,10 +68,6 @@ impl<'a> From<&'a Trace> for Traced<'a> {
                 passages: words(passages),
                 deleted: words(deleted),
             },
-            Trace::Alongside { path, line } => Self::Alongside {
-                path: word(path),
-                line: word(line),
-            },
             Trace::Unanchored { doc, ids } => Self::Unanchored {
                 doc: word(doc),
                 ids: words(ids),
@@ -114,10 +106,6 @@ impl Traced<'_> {
                 doc: owned(doc),
                 passages: all_owned(passages),
                 deleted: all_owned(deleted),
-            },
-            Self::Alongside { path, line } => Trace::Alongside {
-                path: owned(path),
-                line: owned(line),
             },
             Self::Unanchored { doc, ids } => Trace::Unanchored {
                 doc: owned(doc),

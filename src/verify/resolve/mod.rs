@@ -22,6 +22,8 @@ pub trait Evidence<'a> {
     fn last_shown(&self, claims: &[Claim<'a>]) -> Result<Option<Claim<'a>>>;
     /// Of the change of files that carries `entry`.
     fn arrival(&self, entry: &'a Entry) -> Result<Arrival>;
+    /// Whether the other work of the branch that wrote `of` came after the point that `since` started from.
+    fn has_gained_branch(&self, of: &'a Entry, since: &'a Entry) -> Result<bool>;
     /// Whether the source of `claim` is here, or has been since it was written.
     fn has_had_source(&self, claim: Claim<'a>) -> Result<bool>;
     /// Of the content that any of `claims`, oldest first, was written for.
@@ -72,6 +74,8 @@ pub enum Retirement<'a> {
     None,
     Arrived(&'a Entry),
     Unsure(&'a Entry),
+    /// It arrived, but was written where the fact had travelled ahead of its branch, which is here now.
+    Early(&'a Entry),
 }
 
 /// What became of the fact's citations.
@@ -265,6 +269,9 @@ pub fn retirement<'a>(fact: Fact<'a>, evidence: &impl Evidence<'a>) -> Result<Re
             return Ok(Retirement::Arrived(entry));
         }
         match evidence.arrival(entry)? {
+            Arrival::Arrived if is_uncited && is_early(fact, entry, evidence)? => {
+                return Ok(Retirement::Early(entry));
+            }
             Arrival::Arrived => return Ok(Retirement::Arrived(entry)),
             Arrival::Undone if is_uncited => return Ok(Retirement::Unsure(entry)),
             // Its passages may have been deleted with the retirement, or by someone who never heard of it.
@@ -273,6 +280,11 @@ pub fn retirement<'a>(fact: Fact<'a>, evidence: &impl Evidence<'a>) -> Result<Re
         }
     }
     Ok(Retirement::None)
+}
+
+fn is_early<'a>(fact: Fact<'a>, entry: &'a Entry, evidence: &impl Evidence<'a>) -> Result<bool> {
+    Ok(!entry.origin.is_default_branch()
+        && evidence.has_gained_branch(fact.first().entry, entry)?)
 }
 
 /// Whether the fact has reached the revision. `is_sound` says that an expression holds here.
@@ -297,6 +309,10 @@ pub fn presence<'a>(
     Ok(
         match evidence.sighting(&fact.attestations().collect::<Vec<_>>())? {
             Sighting::Held | Sighting::Created => Presence::Here,
+            // Its branch was backported to a line with other content.
+            Sighting::Unchanged if evidence.has_gained_branch(first, first)? => {
+                Presence::Unsure(Doubt::NeverSeen)
+            }
             Sighting::Unchanged => Presence::Elsewhere,
             Sighting::Reverted => Presence::Unsure(Doubt::Reverted),
             // Format 1 does not say which branch wrote an entry, and its verdict here was an error.

@@ -91,6 +91,7 @@ fn ledger(rows: &[&str]) -> Ledger {
                     .then(|| Trace::Gone(Source::file("a")))
                     .or(has("unmarks").then_some(unmarked)),
             ),
+            alongside: Vec::new(),
             from_fork: false,
         });
     }
@@ -142,6 +143,10 @@ impl<'a> Evidence<'a> for Says {
             .into_iter()
             .find(|(key, _)| self.of(key, entry))
             .map_or(Arrival::Missing, |it| it.1))
+    }
+
+    fn has_gained_branch(&self, _: &'a Entry, since: &'a Entry) -> Result<bool> {
+        Ok(self.of("branch-since", since))
     }
 
     fn has_had_source(&self, claim: Claim<'a>) -> Result<bool> {
@@ -386,11 +391,32 @@ fn a_retirement_holds_where_its_change_has_arrived() {
                 "live",
             ),
             (&["add", "retire", "retire on=x carried"], "", "retired"),
+            (
+                &["add on=y", "retire on=x carried"],
+                "arrived=1 branch-since=1",
+                "early",
+            ),
+            (
+                &["add on=y", "retire on=x carried"],
+                "arrived=1 branch-since=0",
+                "retired",
+            ),
+            (
+                &["add on=y", "retire on=x carried"],
+                "arrived=1 branch-since=1 marker=1",
+                "retired",
+            ),
+            (
+                &["add on=y", "retire carried"],
+                "arrived=1 branch-since=1",
+                "retired",
+            ),
         ],
         |fact, says| match retirement(fact, says).unwrap() {
             Retirement::None => "live".into(),
             Retirement::Arrived(_) => "retired".into(),
             Retirement::Unsure(_) => "unsure".into(),
+            Retirement::Early(_) => "early".into(),
         },
     );
 }
@@ -407,6 +433,11 @@ fn a_fact_is_elsewhere_only_where_it_surely_has_not_arrived() {
             (&["add on=x docs=d", "uncite on=x"], "Held", "Here"),
             (&["add on=x"], "Created", "Here"),
             (&["add on=x"], "Unchanged", "Elsewhere"),
+            (
+                &["add on=x"],
+                "Unchanged branch-since=0",
+                "Unsure(NeverSeen)",
+            ),
             (&["add on=x"], "Changed", "Unsure(NeverSeen)"),
             (&["add"], "Changed", "Here"),
             (&["add on=x"], "Unrelated", "Unsure(UnknownCommit)"),
