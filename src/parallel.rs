@@ -14,8 +14,18 @@ pub fn each<T: Sync, R: Send>(items: &[T], work: impl Fn(&T) -> R + Sync) -> Vec
     if items.len() < WORTH_THREADS {
         items.iter().map(&work).collect()
     } else {
-        items.par_iter().map(&work).collect()
+        spread(items, work)
     }
+}
+
+fn spread<T: Sync, R: Send>(items: &[T], work: impl Fn(&T) -> R + Sync) -> Vec<R> {
+    let items = items.par_iter().with_max_len(share(items.len()));
+    items.map(&work).collect()
+}
+
+/// How many items a thread takes at once. Left to rayon, one thread may end long after the others.
+fn share(items: usize) -> usize {
+    items.div_ceil(rayon::current_num_threads() * 32)
 }
 
 /// The same for work that may fail. The error does not depend on which thread was first.
@@ -23,16 +33,16 @@ pub fn map<T: Sync, R: Send>(items: &[T], work: impl Fn(&T) -> Result<R> + Sync)
     each(items, work).into_iter().collect()
 }
 
-/// The same for work that any job may ask for. A worker that waited for others would take up
+/// The same for items that each take long, and that any job may ask for. A worker that waited for others would take up
 /// another job meanwhile, and that one might need a lock which the first holds.
 pub fn map_unless_nested<T: Sync, R: Send>(
     items: &[T],
     work: impl Fn(&T) -> Result<R> + Sync,
 ) -> Result<Vec<R>> {
-    match rayon::current_thread_index() {
-        Some(_) => items.iter().map(work).collect(),
-        None => map(items, work),
+    if items.len() < WORTH_THREADS / 4 || rayon::current_thread_index().is_some() {
+        return items.iter().map(work).collect();
     }
+    spread(items, work).into_iter().collect()
 }
 
 /// A stable sort.
@@ -73,7 +83,6 @@ pub fn runs<T: Sync, R: Send>(
     if items.len() < WORTH_THREADS {
         return Ok(vec![work(items)?]);
     }
-    let length = items.len().div_ceil(rayon::current_num_threads() * 16);
-    let results: Vec<Result<R>> = items.par_chunks(length).map(&work).collect();
-    results.into_iter().collect()
+    let runs = Vec::from_iter(items.chunks(share(items.len())));
+    spread(&runs, |run| work(run)).into_iter().collect()
 }

@@ -117,27 +117,25 @@ fn from_notes<R>(
 }
 
 fn names(ledger: &Ledger) -> Vec<FactName> {
-    ledger
-        .facts()
-        .map(|it| FactName(it.name().into()))
-        .collect()
+    let names = ledger.names().into_iter();
+    names.map(|name| FactName(name.into())).collect()
 }
 
 /// `ledger` holds all of its entries in memory.
 pub(super) fn save(repo: &Repo, ledger: &Ledger, tips: &[Oid]) {
     repo.write_cache(CACHE, |file| {
-        let (entries, (names, links)) = parallel::both(
+        let (entries, (links, names)) = parallel::both(
             ledger.held.len(),
             || file.table(&ledger.held),
-            || (names(ledger), ledger.held_links()),
+            || (file.table(ledger.held_links()), file.table(&names(ledger))),
         );
         Some(Header {
             tips: tips.to_vec(),
             damaged: ledger.damaged.clone(),
             newer: ledger.newer.clone(),
             entries: entries?,
-            names: file.table(&names)?,
-            links: file.table(links)?,
+            names: names?,
+            links: links?,
         })
     });
 }

@@ -37,10 +37,16 @@ impl Ledger {
                 position += same.len();
             }
         }
-        // The sort is stable, so what is held comes first and is kept.
-        all.sort_by_key(|(_, same)| &same[0].name);
-        all.dedup_by_key(|(_, same)| &same[0].name);
+        if self.is_in_two_parts() {
+            // The sort is stable, so what is held comes first and is kept.
+            all.sort_by_key(|(_, same)| &same[0].name);
+            all.dedup_by_key(|(_, same)| &same[0].name);
+        }
         all
+    }
+
+    fn is_in_two_parts(&self) -> bool {
+        !self.held.is_empty() && self.index.entries.count() > 0
     }
 
     /// This reads the whole ledger.
@@ -81,13 +87,16 @@ impl Ledger {
     }
 
     fn names_starting(&self, prefix: &str) -> Vec<&str> {
+        // Some processors take a slow path to compare with no bytes.
+        let fits = |name: &str| prefix.is_empty() || name.starts_with(prefix);
         let indexed = self.index.names.from(prefix.as_bytes());
-        let indexed = indexed.map(|name| name.0.as_str());
-        let mut names = Vec::from_iter(indexed.take_while(|name| name.starts_with(prefix)));
+        let mut names = Vec::from_iter(indexed.map(|it| it.0.as_str()).take_while(|it| fits(it)));
         let later = &self.held[rows_with(&self.held, prefix.as_bytes()).0..];
-        let held = later.iter().take_while(|it| it.name.starts_with(prefix));
+        let held = later.iter().take_while(|it| fits(&it.name));
         names.extend(held.filter_map(|it| it.attestation().map(|_| it.name.as_str())));
-        names.sort();
+        if self.is_in_two_parts() {
+            names.sort();
+        }
         names.dedup();
         names
     }

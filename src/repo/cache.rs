@@ -39,8 +39,8 @@ pub struct CacheFile {
 }
 
 pub struct CacheWriter {
-    file: BufWriter<NamedTempFile>,
-    written: u64,
+    /// With how much has been written. Any thread adds parts, so their order is not fixed.
+    file: Mutex<(BufWriter<NamedTempFile>, u64)>,
     key: [u8; 32],
 }
 
@@ -76,21 +76,22 @@ impl Repo {
     pub fn write_cache<H: Serialize>(
         &self,
         name: &str,
-        fill: impl FnOnce(&mut CacheWriter) -> Option<H>,
+        fill: impl FnOnce(&CacheWriter) -> Option<H>,
     ) {
         let folder = self.state_dir().join("cache");
         let write = || {
             std::fs::create_dir_all(&folder).ok()?;
-            let mut writer = CacheWriter {
-                file: BufWriter::with_capacity(64 << 10, NamedTempFile::new_in(&folder).ok()?),
-                written: 0,
+            let file = BufWriter::with_capacity(64 << 10, NamedTempFile::new_in(&folder).ok()?);
+            let writer = CacheWriter {
+                file: Mutex::new((file, 0)),
                 key: key(name),
             };
-            let header = fill(&mut writer)?;
+            let header = fill(&writer)?;
             let Part { length, sum, .. } = writer.part(&header)?;
             let ending = [length, sum].map(u64::to_le_bytes);
-            writer.file.write_all(ending.as_flattened()).ok()?;
-            let file = writer.file.into_inner().ok()?;
+            let (mut file, _) = writer.file.into_inner().ok()?;
+            file.write_all(ending.as_flattened()).ok()?;
+            let file = file.into_inner().ok()?;
             // Renaming over a file makes ext4 flush the new one first, which a cache does not need.
             let _ = std::fs::remove_file(folder.join(name));
             file.persist(folder.join(name)).ok()
@@ -119,24 +120,13 @@ impl CacheFile {
     }
 }
 
-/// A part's bytes and their checksum, which any thread can work out.
-pub(super) struct Encoded(Vec<u8>, u64);
-
 impl CacheWriter {
-    pub fn part(&mut self, value: &impl Serialize) -> Option<Part> {
-        self.add(self.encode(value)?)
-    }
-
-    pub(super) fn encode(&self, value: &impl Serialize) -> Option<Encoded> {
-        let bytes = postcard::to_stdvec(value).ok()?;
-        let sum = checksum(&self.key, &bytes);
-        Some(Encoded(bytes, sum))
-    }
-
-    pub(super) fn add(&mut self, Encoded(bytes, sum): Encoded) -> Option<Part> {
-        self.file.write_all(&bytes).ok()?;
-        let (start, length) = (self.written, bytes.len() as u64);
-        self.written += length;
+    pub fn part(&self, value: &impl Serialize) -> Option<Part> {
+        let bytes = postcard::to_extend(value, Vec::with_capacity(16 << 10)).ok()?;
+        let (length, sum) = (bytes.len() as u64, checksum(&self.key, &bytes));
+        let (file, written) = &mut *locked(&self.file);
+        file.write_all(&bytes).ok()?;
+        let start = std::mem::replace(written, *written + length);
         Some(Part { start, length, sum })
     }
 }

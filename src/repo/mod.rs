@@ -18,6 +18,7 @@ mod loose;
 mod objects;
 mod open;
 mod pack;
+mod packed;
 mod paths;
 mod reflog;
 mod refs;

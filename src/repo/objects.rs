@@ -5,10 +5,11 @@ use std::sync::{Mutex, OnceLock};
 
 use foldhash::{HashMap, HashSet};
 use gix::objs::{Find, FindHeader, Kind};
-use gix::odb::pack::{Bundle, cache::lru::MemoryCappedHashmap};
+use gix::odb::pack::Bundle;
 
 use super::loose::LooseReader;
-use super::{Oid, PACK_CACHE, Repo, locked};
+use super::packed::PackReader;
+use super::{Oid, Repo, locked};
 use crate::command::Command;
 use crate::error::Context;
 use crate::progress::Stage;
@@ -147,7 +148,9 @@ impl Repo {
         ids: &[Oid],
         work: impl Fn(usize, &[u8]) -> Result<R> + Sync,
     ) -> Result<Vec<R>> {
-        self.sweep(ids, Self::read, work)
+        self.want(ids.iter().copied())?;
+        let read = |repo: &Self, id| repo.read(id).map(Some);
+        self.sweep(ids, read, |at, bytes| work(at, bytes.unwrap_or_default()))
     }
 
     /// The same, reading as [`Repo::read_document`] does.
@@ -156,69 +159,59 @@ impl Repo {
         ids: &[Oid],
         work: impl Fn(usize, &[u8]) -> Result<R> + Sync,
     ) -> Result<Vec<R>> {
-        self.sweep(ids, Self::read_document, work)
+        self.want(ids.iter().copied())?;
+        let read = |repo: &Self, id| repo.read_document(id).map(Some);
+        self.sweep(ids, read, |at, bytes| work(at, bytes.unwrap_or_default()))
+    }
+
+    /// The same, but one that this clone lacks is `None`, and is not fetched.
+    pub fn read_each_document_here<R: Send>(
+        &self,
+        ids: &[Oid],
+        work: impl Fn(usize, Option<&[u8]>) -> Result<R> + Sync,
+    ) -> Result<Vec<R>> {
+        let read = |repo: &Self, id| repo.has(id).then(|| repo.read_document(id)).transpose();
+        self.sweep(ids, read, work)
     }
 
     /// `read` is for the objects that no short cut finds, or that are past the limit for files that are parsed.
     fn sweep<R: Send>(
         &self,
         ids: &[Oid],
-        read: fn(&Self, Oid) -> Result<Vec<u8>>,
-        work: impl Fn(usize, &[u8]) -> Result<R> + Sync,
+        read: fn(&Self, Oid) -> Result<Option<Vec<u8>>>,
+        work: impl Fn(usize, Option<&[u8]>) -> Result<R> + Sync,
     ) -> Result<Vec<R>> {
-        self.want(ids.iter().copied())?;
         let are_many = ids.len() >= WORTH_ORDERING;
         let packs = if are_many { self.packs() } else { Vec::new() };
         let places = parallel::map(ids, |id| {
             Ok(packs.iter().enumerate().find_map(|(number, pack)| {
                 let entry = pack.index.lookup(id.0)?;
-                Some((number, pack.index.pack_offset_at_index(entry), entry))
+                Some((number, pack.index.pack_offset_at_index(entry)))
             }))
         })?;
-        let mut order: Vec<_> = places.into_iter().zip(0..).collect();
+        let mut order: Vec<_> = places.into_iter().zip(0_usize..).collect();
         parallel::sort(&mut order, Ord::cmp);
         let stage = Stage::new("reading objects", ids.len());
-        let mut runs = parallel::runs(&order, |run| {
-            let (mut buffer, mut inflate) = (Vec::new(), gix::zlib::Inflate::default());
-            let mut cache = MemoryCappedHashmap::new(PACK_CACHE);
-            let mut loose = LooseReader::new(self);
-            let each = run
-                .iter()
-                .inspect(|_| stage.tick())
-                .map(|&(place, at): &(_, usize)| match place {
-                    Some((number, offset, entry)) if is_small(&packs[number], offset) => {
-                        let found = packs[number].get_object_by_index(
-                            entry,
-                            &mut buffer,
-                            &mut inflate,
-                            &mut cache,
-                        );
-                        let (found, _) =
-                            found.context(|| format!("cannot read object {}", ids[at]))?;
-                        if found.data.len() > FILE_LIMIT {
-                            return work(at, &read(self, ids[at])?);
-                        }
-                        work(at, found.data)
-                    }
-                    None if are_many && let Some(bytes) = loose.read(ids[at], &mut inflate) => {
-                        work(at, bytes)
-                    }
-                    _ => work(at, &read(self, ids[at])?),
+        let results = Vec::from_iter(ids.iter().map(|_| Mutex::new(None)));
+        parallel::runs(&order, |run| {
+            let mut inflate = gix::zlib::Inflate::default();
+            let (mut packed, mut loose) = (PackReader::new(), LooseReader::new(self));
+            for &(place, at) in run {
+                stage.tick();
+                let found = match place {
+                    Some(place) => packed.read(&packs, place, &mut inflate),
+                    None if are_many => loose.read(ids[at], &mut inflate),
+                    None => None,
+                };
+                *locked(&results[at]) = Some(match found {
+                    Some(bytes) => work(at, Some(bytes))?,
+                    None => work(at, read(self, ids[at])?.as_deref())?,
                 });
-            let mut results = Vec::with_capacity(run.len());
-            for result in each {
-                results.push(Some(result?));
             }
-            Ok(results)
+            Ok(())
         })?;
-        drop(packs);
-        let mut slots = Vec::from_iter(ids.iter().map(|_| None));
-        for ((_, at), result) in order.iter().zip(runs.iter_mut().flatten()) {
-            slots[*at] = Some(result);
-        }
-        let mut results = Vec::with_capacity(ids.len());
-        results.extend(slots.into_iter().filter_map(|slot| slot?.take()));
-        Ok(results)
+        let results = results.into_iter().filter_map(|it| it.into_inner().ok()?);
+        Ok(results.collect())
     }
 
     /// Only a short cut: whatever is not found in these is read the ordinary way. They are
@@ -302,11 +295,4 @@ impl Repo {
                 .collect()
         })
     }
-}
-
-/// Judged by the entry's header. A small delta can still make a large object, though none over
-/// `core.bigFileThreshold`.
-fn is_small(bundle: &Bundle, offset: u64) -> bool {
-    let entry = bundle.pack.entry(offset);
-    entry.is_ok_and(|entry| entry.decompressed_size <= FILE_LIMIT as u64)
 }

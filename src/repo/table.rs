@@ -63,7 +63,7 @@ pub fn rows_with<'r, R: Row>(rows: &'r [R], key: &[u8]) -> (usize, &'r [R]) {
 
 impl CacheWriter {
     /// `rows` are sorted.
-    pub fn table<R: Row>(&mut self, rows: &[R]) -> Option<Blocks> {
+    pub fn table<R: Row>(&self, rows: &[R]) -> Option<Blocks> {
         let (mut ranges, mut end) = (Vec::<std::ops::Range<usize>>::new(), 0);
         for same in rows.chunk_by(|one, two| one.key() == two.key()) {
             end += same.len();
@@ -72,16 +72,15 @@ impl CacheWriter {
                 _ => ranges.push(end - same.len()..end),
             }
         }
-        let encoded = parallel::each(&ranges, |range| self.encode(&&rows[range.clone()]));
-        let blocks = ranges.into_iter().zip(encoded).map(|(range, bytes)| {
+        let blocks = parallel::each(&ranges, |range| {
             Some(Block {
                 first: rows[range.start].key().into(),
                 last: rows[range.end - 1].key().into(),
                 end: range.end,
-                part: self.add(bytes?)?,
+                part: self.part(&&rows[range.clone()])?,
             })
         });
-        blocks.collect::<Option<_>>().map(Blocks)
+        blocks.into_iter().collect::<Option<_>>().map(Blocks)
     }
 }
 

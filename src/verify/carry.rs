@@ -9,12 +9,14 @@ use foldhash::HashSet;
 use jiff::civil::Date;
 use serde::{Deserialize, Serialize};
 
+use super::check::check;
 use super::citations::{Citation, may_be_text};
 use super::{Checked, Expiry, FactStatus, Status, Verifier, View, may_weaken};
 use crate::digest::Digest;
 use crate::filetype::{is_document, is_frozen};
 use crate::ledger::{BasisKind, Fact, POLICY};
 use crate::marker::Kind;
+use crate::progress::Stage;
 use crate::repo::{Attributes, Oid, Revision, Snapshot};
 use crate::{Result, Str, parallel};
 
@@ -87,6 +89,8 @@ fn fingerprint(cited: &[Citation]) -> u64 {
 impl Settled {
     fn of(view: &View, checked: &Checked) -> Option<Self> {
         let entries = checked.fact.entries.iter();
+        // With a fork's entries laid over the ledger, no result says anything of another revision.
+        view.ledger.tips()?;
         // `--base` asks history whether the change that carries an entry has arrived.
         if !checked.is_settled || entries.clone().any(|it| !it.carried_by.is_empty()) {
             return None;
@@ -264,24 +268,44 @@ impl<'a> Verifier<'a> {
         let was_carried = carried.is_some();
         let (mut settled, facts) =
             carried.unwrap_or_else(|| (Vec::new(), view.ledger.facts().collect()));
-        let checked = self.all(&facts)?;
-        // With a fork's entries laid over the ledger, no result says anything of another revision.
-        let lasts = view.ledger.tips().is_some();
-        let results = parallel::each(&checked, |it| Settled::of(view, it).filter(|_| lasts));
-        let (mut open, mut new) = (Vec::new(), Vec::with_capacity(results.len()));
-        settled.reserve(results.len());
-        for (checked, result) in checked.into_iter().zip(results) {
-            match result {
-                Some(result) => {
-                    new.push(checked.fact);
-                    settled.push(result);
-                }
-                None => open.push(checked),
-            }
+        let stage = Stage::new("checking facts", facts.len());
+        let at_once = parallel::map(&facts, |fact| {
+            stage.tick();
+            self.settle_at_once(*fact)
+        })?;
+        drop(stage);
+        let (mut rest, mut new) = (Vec::new(), Vec::with_capacity(facts.len()));
+        settled.reserve(facts.len());
+        let mut keep = |fact, result: Option<Settled>| {
+            new.extend(result.is_some().then_some(fact));
+            result.map(|result| settled.push(result)).is_some()
+        };
+        for (fact, result) in facts.into_iter().zip(at_once) {
+            rest.extend((!keep(fact, result)).then_some(fact));
         }
+        let mut open = self.all(&rest)?;
+        let mut results = parallel::each(&open, |it| Settled::of(view, it)).into_iter();
+        open.retain(|checked| !keep(checked.fact, results.next().flatten()));
         settled.sort_by(|one, two| one.name.cmp(&two.name));
         let survey = Survey { settled, open };
         view.save(&survey, &new, was_carried)?;
         Ok(survey)
+    }
+
+    /// Most facts need no file parsed and no other fact's result. Of those that settle, nothing but
+    /// the summary is kept, since fresh memory for thousands of results costs as much as the checks.
+    fn settle_at_once(&self, fact: Fact<'a>) -> Result<Option<Settled>> {
+        let view = self.view;
+        if fact.has_inputs()
+            || (view.sources).needs_parsing(view.snapshot, &fact.latest().get().watch)?
+        {
+            return Ok(None);
+        }
+        let checked = check(view, fact, |_| None)?;
+        let settled = Settled::of(view, &checked);
+        if settled.is_none() || view.ledger.dependents(fact.name()).next().is_some() {
+            self.results.set(fact, checked);
+        }
+        Ok(settled)
     }
 }

@@ -235,18 +235,29 @@ impl<'a> Sources<'a> {
         all
     }
 
+    /// Whether its file has changed since `watch` saw it, and has yet to be parsed.
+    pub fn needs_parsing(&self, snapshot: &Snapshot, watch: &Watch) -> Result<bool> {
+        Ok(self.unparsed(snapshot, watch)?.is_some())
+    }
+
+    fn unparsed<'w>(
+        &self,
+        snapshot: &Snapshot,
+        watch: &'w Watch,
+    ) -> Result<Option<(&'w str, Oid, Asked<'w>)>> {
+        let (Some(path), Some(asked)) = (watch.source.path(), asked(watch)) else {
+            return Ok(None);
+        };
+        let node = snapshot
+            .get(path)?
+            .filter(|node| node.is_file() && Some(node.id) != watch.object);
+        let unread = node.filter(|node| self.known(&key(path, node.id, asked)).is_none());
+        Ok(unread.map(|node| (path, node.id, asked)))
+    }
+
     /// Parses, in one sweep of the packs, the files that have changed since `watches` saw them.
     pub fn prepare(&self, snapshot: &Snapshot, watches: &[&Watch]) -> Result<()> {
-        let changed = crate::parallel::map(watches, |watch| {
-            let (Some(path), Some(asked)) = (watch.source.path(), asked(watch)) else {
-                return Ok(None);
-            };
-            let node = snapshot
-                .get(path)?
-                .filter(|node| node.is_file() && Some(node.id) != watch.object);
-            let unread = node.filter(|node| self.known(&key(path, node.id, asked)).is_none());
-            Ok(unread.map(|node| (path, node.id, asked)))
-        })?;
+        let changed = crate::parallel::map(watches, |watch| self.unparsed(snapshot, watch))?;
         let mut changed: Vec<_> = changed.into_iter().flatten().collect();
         changed.sort_by_key(|(path, ..)| *path);
         self.repo.want(changed.iter().map(|(_, id, _)| *id))?;

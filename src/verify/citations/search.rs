@@ -7,7 +7,7 @@ use crate::filetype::{FileType, Role, is_document};
 use crate::marker::{self, Marker};
 use crate::repo::{Attributes, Node, Oid, Row, Snapshot};
 use crate::text::{Text, is_lfs_pointer};
-use crate::{Result, Str, parallel};
+use crate::{Result, Str};
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Doc {
@@ -138,7 +138,7 @@ pub fn may_be_text(path: &str) -> bool {
     FileType::of(path).role != Role::Binary
 }
 
-/// Those of `files` that are documents, are `unusual` ones or show a sign of a marker, in order of path.
+/// `files` may be text, or are `unusual`. Those that are documents, are `unusual` ones or show a sign of a marker, in order of path.
 pub(super) fn files(
     snapshot: &Snapshot,
     unusual: &[&str],
@@ -146,43 +146,41 @@ pub(super) fn files(
 ) -> Result<Vec<Doc>> {
     let (repo, mut attributes) = (snapshot.repo, Attributes::new(snapshot));
     let is_expected = |path: &str| is_document(path) || unusual.binary_search(&path).is_ok();
-    let (mut wanted, mut missing) = (Vec::with_capacity(files.len()), Vec::new());
-    let blobs = parallel::each(files, |(path, node)| {
-        let blob = node.filter(Node::is_file)?.id;
-        Some((
-            blob,
-            is_expected(path) || may_be_text(path) && repo.has(blob),
-        ))
-    });
-    for ((path, _), blob) in files.iter().zip(blobs) {
-        let Some((blob, is_wanted)) = blob else {
-            continue;
-        };
-        if is_wanted {
-            wanted.push((path, blob));
-        } else if may_be_text(path) && !attributes.skips(path)? {
-            missing.push((path, blob));
-        }
-    }
-    repo.want(missing.iter().map(|(_, blob)| *blob))?;
-    wanted.extend(missing.extract_if(.., |(_, blob)| repo.has(*blob)));
-    let blobs: Vec<Oid> = wanted.iter().map(|(_, blob)| *blob).collect();
-    let found = repo.read_each_document(&blobs, |at, bytes| {
-        let (path, blob) = wanted[at];
+    let search = |path: &Str, blob, bytes: &[u8]| {
         if !marker::may_hold_markers(bytes) && !has_wide_marker(bytes) && !is_expected(path) {
             return Ok(None);
         }
         let is_too_large = bytes.is_empty() && repo.size(blob)? > 0;
         Ok(Some(Doc::search(path, blob, bytes, is_too_large)))
+    };
+    let not_fetched =
+        |path: &Str, blob| Doc::unsearched(path.clone(), blob, Some(Unread::NotFetched));
+    let files =
+        (files.iter()).filter_map(|(path, node)| Some((path, node.filter(Node::is_file)?.id)));
+    let (paths, blobs): (Vec<_>, Vec<_>) = files.unzip();
+    let found = repo.read_each_document_here(&blobs, |at, bytes| match bytes {
+        Some(bytes) => search(paths[at], blobs[at], bytes),
+        None => Ok(Some(not_fetched(paths[at], blobs[at]))),
     })?;
-    let not_fetched = (missing.into_iter())
-        .map(|(path, blob)| Doc::unsearched(path.clone(), blob, Some(Unread::NotFetched)));
     #[expect(
         clippy::filter_map_identity,
         reason = "unlike `flatten`, it reuses the memory"
     )]
     let mut docs = Vec::from_iter(found.into_iter().filter_map(|doc| doc));
-    docs.extend(not_fetched);
+    // A partial clone fetches what it lacks in one round trip. It can do without a source file.
+    let mut missing = Vec::new();
+    for doc in docs.extract_if(.., |doc| doc.unread == Some(Unread::NotFetched)) {
+        if is_expected(&doc.path) || !attributes.skips(&doc.path)? {
+            missing.push(doc);
+        }
+    }
+    repo.want(missing.iter().map(|doc| doc.blob))?;
+    docs.extend(missing.extract_if(.., |doc| !is_expected(&doc.path) && !repo.has(doc.blob)));
+    let blobs = Vec::from_iter(missing.iter().map(|doc| doc.blob));
+    let fetched = repo.read_each_document(&blobs, |at, bytes| {
+        search(&missing[at].path, blobs[at], bytes)
+    })?;
+    docs.extend(fetched.into_iter().flatten());
     docs.sort_by(|one, two| one.path.cmp(&two.path));
     for doc in &mut docs {
         doc.excluded = doc.matters() && attributes.skips(&doc.path)?;
