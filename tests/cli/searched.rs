@@ -80,3 +80,50 @@ fn a_document_that_was_not_read_is_named() {
     repo.commit(&[(".gitattributes", "huge.md -fact\n")]);
     assert!(!notices(&repo).contains("huge.md"));
 }
+
+#[test]
+fn many_like_pages_read_the_same_however_git_packs_them() {
+    let repo = Repo::priced();
+    // Two families of pages, in each of which every page has a figure of its own.
+    for n in 0..200 {
+        let prose = [
+            "Calls are billed by the minute.\n",
+            "Ask us about other plans.\n",
+        ][n % 2];
+        let page = format!("{}\n{}\n", prose.repeat(9), span("rate", &n.to_string()));
+        repo.write(&format!("docs/{n}.md"), page);
+    }
+    repo.commit(&[]);
+    let loose = repo.report("")["findings"].clone();
+    assert_eq!(loose.as_array().unwrap().len(), 200);
+    for (by_offset, depth) in [(true, 0), (true, 1), (true, 50), (false, 50)] {
+        let setting = format!("repack.useDeltaBaseOffset={by_offset}");
+        repo.git(&[
+            "-c",
+            &setting,
+            "repack",
+            "-qadf",
+            &format!("--depth={depth}"),
+        ]);
+        repo.sh("rm -r .git/fact/cache").ok();
+        assert_eq!(repo.report("")["findings"], loose, "{setting} {depth}");
+    }
+
+    let blob = repo.git(&["rev-parse", "HEAD:docs/7.md"]);
+    repo.git(&["repack", "-qadf", "--depth=0"]);
+    let listed = repo
+        .sh("cat .git/objects/pack/*.idx | git show-index")
+        .text();
+    let row = listed
+        .lines()
+        .find(|row| row.contains(blob.trim()))
+        .unwrap();
+    let offset: u64 = row.split(' ').next().unwrap().parse().unwrap();
+    repo.sh(&format!(
+        "rm -r .git/fact/cache; pack=$(ls .git/objects/pack/*.pack); chmod u+w $pack
+         printf xxxx | dd of=$pack bs=1 seek={} conv=notrunc",
+        offset + 20
+    ))
+    .ok();
+    repo.fact("verify").exits(2).says(blob.trim());
+}
