@@ -82,7 +82,7 @@ pub fn tally(inquiry: &Inquiry, snapshot: &Snapshot, entry: &Entry) -> Result<Ta
                 // unless someone who still had its marker has ended that citation on their own.
                 let is_deleted =
                     !is_after && page.marked.is_empty() && count(passages) + count(deleted) == 0;
-                let mut later = inquiry.fact.entries.iter().filter(|it| it.seq > entry.seq);
+                let mut later = inquiry.fact.entries.iter().filter(|it| it.seq >= entry.seq);
                 let ends_it =
                     |it: &Entry| matches!(&it.op, Op::Uncite { doc: ended } if ended == doc);
                 counted -= usize::from(is_deleted && !later.any(ends_it));

@@ -52,6 +52,7 @@ mod selectors;
 mod sessions;
 mod status;
 mod sync;
+mod traces;
 mod trust;
 mod unbound;
 mod unions;
