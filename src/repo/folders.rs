@@ -14,7 +14,8 @@ impl Snapshot<'_> {
     }
 
     /// Every file that is not under a directory that `skip` names, sorted by path. In a commit
-    /// those directories are never opened.
+    /// those directories are never opened. Unlike `list`, that takes no other thread, so the caller
+    /// may hold a lock that they wait for.
     pub fn list_outside(&self, skip: PathTest) -> Result<Vec<(Str, Node)>> {
         let Some(root) = self.tree("")? else {
             return self.list("", &|path| {

@@ -28,6 +28,10 @@ fn a_retirement_lands_though_one_of_its_passages_was_deleted_afterwards() {
     repo.squash("x");
     assert!(repo.statuses().is_empty());
     repo.finds(&[]);
+    // The markers that it took out are not missed once the fact is back.
+    repo.fact("restore rate").ok();
+    assert_eq!(repo.statuses(), ["rate fresh"]);
+    repo.finds(&[]);
 }
 
 #[test]
