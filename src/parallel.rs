@@ -33,8 +33,8 @@ pub fn map<T: Sync, R: Send>(items: &[T], work: impl Fn(&T) -> Result<R> + Sync)
     each(items, work).into_iter().collect()
 }
 
-/// The same for items that each take long, and that any job may ask for. A worker that waited for others would take up
-/// another job meanwhile, and that one might need a lock which the first holds.
+/// The same for items that each take long, and that any job may ask for. A worker that waited for
+/// others would take up another job meanwhile, and that one might need a lock which the first holds.
 pub fn map_unless_nested<T: Sync, R: Send>(
     items: &[T],
     work: impl Fn(&T) -> Result<R> + Sync,

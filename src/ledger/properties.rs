@@ -165,7 +165,7 @@ prop_compose! {
             _ => name,
         };
         let (id, name, origin) = (Digest::default(), name.into(), Origin { scope, branch, head, base });
-        let mut entry = Entry { id, name, seq, prev, at, by, note, op, origin, carried_by, alongside, from_fork: false };
+        let mut entry = Entry { id, name, seq, prev, at, by, note, op, origin, carried_by, alongside, is_early: seq == 1, from_fork: false };
         seal(&mut entry);
         entry
     }

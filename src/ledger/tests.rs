@@ -23,6 +23,7 @@ fn entries(name: &str, ops: Vec<Op>) -> Vec<Entry> {
             origin: Origin::default(),
             carried_by: Vec::new(),
             alongside: Vec::new(),
+            is_early: false,
             from_fork: false,
         });
     }

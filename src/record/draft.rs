@@ -59,6 +59,7 @@ pub struct Draft<'r> {
 pub(super) struct Signs {
     pub carried_by: Vec<Trace>,
     pub alongside: Vec<BranchLine>,
+    pub is_early: bool,
 }
 
 /// What a write did, or with a dry run, would do.
@@ -244,6 +245,7 @@ impl<'r> Draft<'r> {
             origin,
             carried_by: signs.carried_by,
             alongside: signs.alongside,
+            is_early: signs.is_early,
             from_fork: false,
         };
         super::screen::entry(self.policy(), &entry)?;

@@ -7,7 +7,7 @@ use crate::command::Command;
 use crate::ledger::{Op, Scope, Source, Trace};
 use crate::repo::{Revision, Snapshot};
 use crate::text::brief;
-use crate::verify::{Checked, Status, Verifier, View, inputs_first};
+use crate::verify::{Checked, Status, Verifier, View, has_rest_of_branch, inputs_first};
 use crate::{Error, Result};
 
 /// What the user gave with `-m` and `--everywhere`.
@@ -122,6 +122,10 @@ impl Draft<'_> {
             false => Vec::new(),
         };
         let signs = Signs {
+            is_early: op == Op::Retire
+                && !is_own
+                && !here.is_default_branch()
+                && !has_rest_of_branch(&files, now.fact.first().entry)?,
             carried_by: carrier.traces,
             alongside,
         };

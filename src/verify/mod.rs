@@ -47,7 +47,7 @@ pub use order::inputs_first;
 pub use report::{Expiry, FactStatus, Looked, Notice, Report, Status, Summary};
 pub use rules::Rule;
 pub use sources::{Reading, too_large};
-pub use traces::rest_of_branch;
+pub use traces::{has_rest_of_branch, rest_of_branch};
 pub use unbound::{cited, finding as unbound_finding};
 
 use crate::ledger::{Fact, Ledger, utc_day};

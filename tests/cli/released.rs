@@ -98,6 +98,7 @@ fn the_verdicts_of_format_2_stand() {
     let more = [
         "count is fresh: 3",
         "customer is fresh: Someone",
+        "hasty is fresh: listed",
         "limit is fresh: 30000",
         "modes is fresh: fast, safe, slow",
         "schema is fresh: CREATE TABLE a (\n  id int\n);",
@@ -170,6 +171,17 @@ fn the_weakenings_of_format_2_hold_where_their_files_arrive() {
 }
 
 #[test]
+fn the_early_retirement_of_format_2_holds_until_the_facts_branch_arrives() {
+    let repo = format(2);
+    let has_it = || verdicts(&repo).iter().any(|it| it.starts_with("hasty is"));
+    for (branch, is_checked) in [("blocked", false), ("unmerged", true)] {
+        repo.git(&["merge", "--squash", "-Xtheirs", branch]);
+        repo.commit(&[]);
+        assert_eq!(has_it(), is_checked, "{branch}");
+    }
+}
+
+#[test]
 fn the_citations_without_a_marker_of_format_2_are_rewritten() {
     let repo = format(2);
     let release = r#"{"version": "1.5.0", "modes": ["fast", "safe"], "limit": 45000}"#;
@@ -219,7 +231,7 @@ fn format_1_uses_every_op_action_basis_and_field() {
 fn format_2_uses_every_op_action_basis_trace_and_field() {
     let fields = "scope branch base marker_counts new_passages matched facts removed \
                   anchors form before after sample options any_numbers partial nth \
-                  carried_by gone created picked added passages unanchored alongside";
+                  carried_by gone created picked added passages unanchored alongside early";
     let words = [
         ("op", &format!("{OPS} redact")[..]),
         ("scope", "default-branch everywhere other-branch"),

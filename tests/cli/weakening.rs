@@ -300,9 +300,9 @@ fn a_passage_that_someone_else_removed_is_no_sign_of_a_retirement() {
 fn claim_on_a_branch(repo: &Repo, is_committed: bool) {
     on_branch(repo, "feature", || {
         repo.write("feature.txt", "The branch's other work.\n");
-        match is_committed {
-            true => drop(repo.commit(&[])),
-            false => drop(repo.git(&["add", "feature.txt"])),
+        repo.git(&["add", "feature.txt"]);
+        if is_committed {
+            repo.commit(&[]);
         }
         repo.fact("add mode basic --source auth.rs --method read")
             .ok();
@@ -339,6 +339,19 @@ fn a_retirement_after_the_facts_branch_landed_is_final() {
         repo.fact("retire mode -m unused").ok();
     });
     repo.squash("removal");
+    repo.finds(&[]);
+}
+
+#[test]
+fn a_retirement_on_top_of_the_facts_own_branch_is_final() {
+    let repo = Repo::with(&[("auth.rs", "let mode = basic;\n")]);
+    claim_on_a_branch(&repo, true);
+    repo.switch("feature");
+    on_branch(&repo, "stacked", || {
+        repo.commit(&[("auth.rs", "let mode = token;\n")]);
+        repo.fact("retire mode -m unused").ok();
+    });
+    repo.squash("stacked");
     repo.finds(&[]);
 }
 

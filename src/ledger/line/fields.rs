@@ -115,6 +115,8 @@ pub struct Line<'a> {
     carried_by: Vec<Traced<'a>>,
     #[serde(default, skip_serializing_if = "is_default")]
     alongside: BTreeMap<Word<'a>, Word<'a>>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    early: bool,
     #[serde(skip_serializing_if = "is_default")]
     doc: Option<Word<'a>>,
     #[serde(skip_serializing_if = "is_default")]
@@ -155,6 +157,7 @@ impl<'a> From<&'a Entry> for Line<'a> {
             alongside: (entry.alongside.iter())
                 .map(|it| (word(&it.path), word(&it.fingerprint)))
                 .collect(),
+            early: entry.is_early,
             ..Self::default()
         };
         match &entry.op {
@@ -352,6 +355,7 @@ impl<'a> Line<'a> {
                     fingerprint: owned(fingerprint),
                 })
                 .collect(),
+            is_early: self.early,
             from_fork: false,
         })
     }

@@ -7,7 +7,7 @@ use crate::filetype::{FileType, Role, is_document};
 use crate::marker::{self, Marker};
 use crate::repo::{Attributes, Node, Oid, Row, Snapshot};
 use crate::text::{Text, is_lfs_pointer};
-use crate::{Result, Str};
+use crate::{Result, Str, parallel};
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Doc {
@@ -138,7 +138,7 @@ pub fn may_be_text(path: &str) -> bool {
     FileType::of(path).role != Role::Binary
 }
 
-/// `files` may be text, or are `unusual`. Those that are documents, are `unusual` ones or show a sign of a marker, in order of path.
+/// Those of `files` that are documents, are `unusual` ones or show a sign of a marker, in order of path.
 pub(super) fn files(
     snapshot: &Snapshot,
     unusual: &[&str],
@@ -155,9 +155,12 @@ pub(super) fn files(
     };
     let not_fetched =
         |path: &Str, blob| Doc::unsearched(path.clone(), blob, Some(Unread::NotFetched));
-    let files =
-        (files.iter()).filter_map(|(path, node)| Some((path, node.filter(Node::is_file)?.id)));
-    let (paths, blobs): (Vec<_>, Vec<_>) = files.unzip();
+    let blobs = parallel::each(files, |(path, node)| {
+        let is_text = may_be_text(path) || is_expected(path);
+        Some(node.filter(|node| is_text && node.is_file())?.id)
+    });
+    let wanted = (files.iter().zip(blobs)).filter_map(|((path, _), blob)| Some((path, blob?)));
+    let (paths, blobs): (Vec<_>, Vec<_>) = wanted.unzip();
     let found = repo.read_each_document_here(&blobs, |at, bytes| match bytes {
         Some(bytes) => search(paths[at], blobs[at], bytes),
         None => Ok(Some(not_fetched(paths[at], blobs[at]))),

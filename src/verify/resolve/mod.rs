@@ -269,7 +269,11 @@ pub fn retirement<'a>(fact: Fact<'a>, evidence: &impl Evidence<'a>) -> Result<Re
             return Ok(Retirement::Arrived(entry));
         }
         match evidence.arrival(entry)? {
-            Arrival::Arrived if is_uncited && is_early(fact, entry, evidence)? => {
+            Arrival::Arrived
+                if entry.is_early
+                    && is_uncited
+                    && evidence.has_gained_branch(fact.first().entry, entry)? =>
+            {
                 return Ok(Retirement::Early(entry));
             }
             Arrival::Arrived => return Ok(Retirement::Arrived(entry)),
@@ -280,11 +284,6 @@ pub fn retirement<'a>(fact: Fact<'a>, evidence: &impl Evidence<'a>) -> Result<Re
         }
     }
     Ok(Retirement::None)
-}
-
-fn is_early<'a>(fact: Fact<'a>, entry: &'a Entry, evidence: &impl Evidence<'a>) -> Result<bool> {
-    Ok(!entry.origin.is_default_branch()
-        && evidence.has_gained_branch(fact.first().entry, entry)?)
 }
 
 /// Whether the fact has reached the revision. `is_sound` says that an expression holds here.

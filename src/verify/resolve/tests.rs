@@ -92,6 +92,7 @@ fn ledger(rows: &[&str]) -> Ledger {
                     .or(has("unmarks").then_some(unmarked)),
             ),
             alongside: Vec::new(),
+            is_early: has("early"),
             from_fork: false,
         });
     }
@@ -392,22 +393,22 @@ fn a_retirement_holds_where_its_change_has_arrived() {
             ),
             (&["add", "retire", "retire on=x carried"], "", "retired"),
             (
-                &["add on=y", "retire on=x carried"],
+                &["add on=y", "retire on=x carried early"],
                 "arrived=1 branch-since=1",
                 "early",
             ),
             (
-                &["add on=y", "retire on=x carried"],
+                &["add on=y", "retire on=x carried early"],
                 "arrived=1 branch-since=0",
                 "retired",
             ),
             (
-                &["add on=y", "retire on=x carried"],
+                &["add on=y", "retire on=x carried early"],
                 "arrived=1 branch-since=1 marker=1",
                 "retired",
             ),
             (
-                &["add on=y", "retire carried"],
+                &["add on=y", "retire on=x carried"],
                 "arrived=1 branch-since=1",
                 "retired",
             ),
