@@ -13,6 +13,7 @@ pub mod shell;
 mod tests;
 
 use std::path::Path;
+use std::sync::OnceLock;
 
 pub use judge::{Call, CallTag, Decision, FindingSubject, Input, Trace, Verdict};
 pub use pattern::Pattern;
@@ -27,7 +28,8 @@ pub const BUILT_IN: &str = include_str!("built-in.policy");
 /// The built-in rules, then the team's.
 #[derive(Debug)]
 pub struct Policy {
-    first: Ruleset,
+    /// Where the team has no rules, the built-in ones are read when something is first judged.
+    first: OnceLock<Ruleset>,
     /// Edits that did not see each other. Each is evaluated apart.
     concurrent: Vec<Ruleset>,
 }
@@ -49,27 +51,34 @@ impl Policy {
             }
         }
         Ok(Self {
-            first: parse::ruleset(&file.to_string_lossy(), text, parse::Patterns::Compiled)?,
+            first: parse::ruleset(&file.to_string_lossy(), text, parse::Patterns::Compiled)?.into(),
             concurrent: Vec::new(),
         })
     }
 
     /// Reads stored policies. Several are concurrent edits, of which the stricter verdict holds.
     pub fn load(texts: &[&str]) -> Result<Self> {
-        let read = |text: &&str| parse::ruleset("stored policy", text, parse::Patterns::Deferred);
+        let mut all = texts.iter().map(|text| stored(text));
         Ok(Self {
-            first: read(texts.first().unwrap_or(&""))?,
-            concurrent: texts.iter().skip(1).map(read).collect::<Result<_>>()?,
+            first: all
+                .next()
+                .transpose()?
+                .map_or_else(OnceLock::new, OnceLock::from),
+            concurrent: all.collect::<Result<_>>()?,
         })
+    }
+
+    fn first(&self) -> &Ruleset {
+        (self.first).get_or_init(|| stored("").expect("the built-in rules parse"))
     }
 
     /// The one rule set, unless there are concurrent edits.
     pub fn settled(&self) -> Option<&Ruleset> {
-        self.concurrent.is_empty().then_some(&self.first)
+        self.concurrent.is_empty().then(|| self.first())
     }
 
     pub fn rulesets(&self) -> impl Iterator<Item = &Ruleset> {
-        std::iter::once(&self.first).chain(&self.concurrent)
+        std::iter::once(self.first()).chain(&self.concurrent)
     }
 
     pub fn judge_method(&self, fact: &str, text: &str) -> Decision<'_> {
@@ -98,12 +107,12 @@ impl Policy {
 
     /// The built-in rule that finds a credential in `text`, which is about to be published.
     pub fn credential_in(&self, text: &str) -> Option<&Rule> {
-        self.first.credential_in(&Subject::method("", text))
+        self.first().credential_in(&Subject::method("", text))
     }
 
     fn strictest(&self, subject: &Subject) -> Decision<'_> {
         let others = self.concurrent.iter().map(|rules| rules.decide(subject));
-        others.fold(self.first.decide(subject), |held, other| {
+        others.fold(self.first().decide(subject), |held, other| {
             if other.verdict > held.verdict {
                 other
             } else {
@@ -111,6 +120,10 @@ impl Policy {
             }
         })
     }
+}
+
+fn stored(text: &str) -> Result<Ruleset> {
+    parse::ruleset("stored policy", text, parse::Patterns::Deferred)
 }
 
 /// A line of policy that blocks methods holding `substring`, in any letter case.

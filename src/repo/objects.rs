@@ -181,8 +181,11 @@ impl Repo {
         read: fn(&Self, Oid) -> Result<Option<Vec<u8>>>,
         work: impl Fn(usize, Option<&[u8]>) -> Result<R> + Sync,
     ) -> Result<Vec<R>> {
-        let are_many = ids.len() >= WORTH_ORDERING;
-        let packs = if are_many { self.packs() } else { Vec::new() };
+        let plainly = |at: usize| work(at, read(self, ids[at])?.as_deref());
+        if ids.len() < WORTH_ORDERING {
+            return (0..ids.len()).map(plainly).collect();
+        }
+        let packs = self.packs();
         let places = parallel::map(ids, |id| {
             Ok(packs.iter().enumerate().find_map(|(number, pack)| {
                 let entry = pack.index.lookup(id.0)?;
@@ -200,12 +203,11 @@ impl Repo {
                 stage.tick();
                 let found = match place {
                     Some(place) => packed.read(&packs, place, &mut inflate),
-                    None if are_many => loose.read(ids[at], &mut inflate),
-                    None => None,
+                    None => loose.read(ids[at], &mut inflate),
                 };
                 *locked(&results[at]) = Some(match found {
                     Some(bytes) => work(at, Some(bytes))?,
-                    None => work(at, read(self, ids[at])?.as_deref())?,
+                    None => plainly(at)?,
                 });
             }
             Ok(())
