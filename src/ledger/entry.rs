@@ -30,7 +30,7 @@ pub struct Entry {
     /// The branch's other work, where nothing else would show that the branch has arrived: anyone may
     /// strip a marker in the same way, and a fact with no citation changes no file.
     pub alongside: Vec<BranchLine>,
-    /// For a retirement on a side branch: the fact had come there ahead of the branch that declared it.
+    /// For a retirement: the fact had come to the writer ahead of the branch that declared it.
     pub is_early: bool,
     /// Known only from a fork's ledger.
     #[serde(skip)]

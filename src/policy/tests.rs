@@ -51,7 +51,11 @@ fn finding(policy: &Policy, code: &str, fact: &str, path: &str, tag: Option<&str
 }
 
 fn patterns(policy: &Policy) -> impl Iterator<Item = &Pattern> {
-    let conditions = policy.first.rules.iter().flat_map(|rule| &rule.conditions);
+    let conditions = policy
+        .first()
+        .rules
+        .iter()
+        .flat_map(|rule| &rule.conditions);
     conditions.filter_map(|condition| match &condition.test {
         Test::Text(pattern) | Test::Path(pattern) | Test::Fact(pattern) => Some(pattern),
         _ => None,
@@ -253,7 +257,7 @@ fn each_trap_catches_its_method_and_lets_a_near_miss_through() {
         }
         tried.push(name);
     }
-    let traps = policy.first.rules.iter().filter(|r| r.action() == "trap");
+    let traps = policy.first().rules.iter().filter(|r| r.action() == "trap");
     assert_eq!(traps.map(Rule::name).collect::<Vec<_>>(), tried);
     assert_eq!(
         objections(&policy, "rg reltuples; git commit -m 'no reltuples'"),

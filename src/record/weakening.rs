@@ -117,14 +117,16 @@ impl Draft<'_> {
             carrier.traces.clear();
         }
         let leaves_a_passage = |trace: &Trace| matches!(trace, Trace::Unmarked { passages, .. } if !passages.is_empty());
-        let alongside = match !is_own && carrier.traces.iter().any(leaves_a_passage) {
-            true => self.rest_of_branch()?.to_vec(),
-            false => Vec::new(),
-        };
+        let mut alongside = Vec::new();
+        if !is_own && carrier.traces.iter().any(leaves_a_passage) {
+            alongside.extend_from_slice(self.rest_of_branch()?);
+            // The line may be one that is about to lose its marker.
+            alongside.retain(|line| !now.cited.iter().any(|it| it.doc.path == line.path));
+        }
         let signs = Signs {
             is_early: op == Op::Retire
                 && !is_own
-                && !here.is_default_branch()
+                && now.status != Status::Elsewhere
                 && !has_rest_of_branch(&files, now.fact.first().entry)?,
             carried_by: carrier.traces,
             alongside,

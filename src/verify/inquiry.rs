@@ -122,6 +122,30 @@ impl<'a> Inquiry<'a> {
             || self.has_gained(passage, entry, docs(), &holds)?)
     }
 
+    /// Whether `passage` had its marker when `entry` was written, and has got it back since.
+    pub fn has_regained(&self, entry: &Entry, passage: &str) -> Result<bool> {
+        let docs = || entry.carried_by.iter().filter_map(Trace::path);
+        let is_marked = |snapshot: &Snapshot| {
+            for doc in docs() {
+                let marked = self.page(snapshot, doc, &[])?.marked;
+                if marked.iter().any(|it| it.fingerprint == passage) {
+                    return Ok(true);
+                }
+            }
+            Ok(false)
+        };
+        let (past, what) = (&self.view.past, format!("regained {passage}"));
+        let Some(fork) = past.fork(entry.origin.since())? else {
+            return Ok(false);
+        };
+        Ok(is_marked(&past.at(fork)?)? && self.has_gained(&what, entry, docs(), &is_marked)?)
+    }
+
+    fn can_read(&self, snapshot: &Snapshot, claim: Claim) -> Result<bool> {
+        let watch = Watch::bare(claim.source().clone());
+        Ok(self.view.sources.read(snapshot, &watch)?.is_ok())
+    }
+
     /// How many markers of the document at `path` cite the fact.
     pub fn count(&self, snapshot: &Snapshot, path: &str) -> Result<usize> {
         (self.view.past).count_markers(snapshot, path, self.fact.name(), is_sound)
@@ -284,11 +308,13 @@ impl<'a> Evidence<'a> for Inquiry<'a> {
         Ok(!of.alongside.is_empty() && self.has_gained("branch", since, paths, &holds)?)
     }
 
+    fn has_source(&self, claim: Claim<'a>) -> Result<bool> {
+        Ok(claim.source().path().is_none() || self.can_read(self.view.snapshot, claim)?)
+    }
+
     fn has_had_source(&self, claim: Claim<'a>) -> Result<bool> {
-        let watch = Watch::bare(claim.source().clone());
-        let exists = |snapshot: &Snapshot, _| Ok(self.view.sources.read(snapshot, &watch)?.is_ok());
-        Ok(claim.source().path().is_none()
-            || exists(self.view.snapshot, claim)?
+        let exists = |snapshot: &Snapshot, claim| self.can_read(snapshot, claim);
+        Ok(self.has_source(claim)?
             || self
                 .last_passing("had", &[claim], claim.source().path(), &exists)?
                 .is_some())

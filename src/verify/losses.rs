@@ -288,6 +288,10 @@ impl<'t, 'a> Tracker<'t, 'a> {
             if is_missing && entry.carried_by.iter().any(is_left) {
                 continue;
             }
+            // An entry takes a marker out once. One that a revert or a merge put back is checked again.
+            if self.inquiry.has_regained(entry, passage)? {
+                continue;
+            }
             if !is_missing && self.inquiry.has_rest_of_branch(entry, passage)? {
                 return Ok(Ending::Sure);
             }

@@ -154,3 +154,60 @@ fn a_bare_figure_is_not_a_deleted_passage_come_back() {
     repo.commit(&[("a.md", "# Prices\n\n0.04\n")]);
     repo.fact("verify").ok().says("FACT-004");
 }
+
+#[test]
+fn a_removal_does_not_excuse_the_loss_of_a_marker_that_came_back() {
+    let repo = Repo::priced();
+    let marked = repo.read("README.md");
+    on_branch(&repo, "x", || {
+        drop(repo.fact("cite --remove rate README.md").ok())
+    });
+    repo.squash("x");
+    repo.finds(&[]);
+    repo.commit(&[("README.md", &marked)]);
+    repo.commit(&[("README.md", README)]);
+    repo.fact("verify").exits(1).says("FACT-004");
+    repo.fact("cite --remove rate README.md").ok();
+    repo.finds(&[]);
+}
+
+#[test]
+fn a_citation_that_one_branch_made_and_removed_is_ended() {
+    let repo = Repo::priced();
+    repo.commit(&[("faq.md", FAQ)]);
+    on_branch(&repo, "x", || {
+        repo.fact("cite rate faq.md").ok();
+        repo.commit(&[]);
+        repo.fact("cite --remove rate faq.md").ok();
+    });
+    repo.git(&["merge", "-q", "--no-ff", "x", "-m", "Merge"]);
+    repo.finds(&[]);
+}
+
+#[test]
+fn of_two_moves_of_a_source_the_one_that_stands_counts() {
+    let repo = Repo::priced();
+    repo.git(&["mv", "config.json", "all.json"]);
+    repo.commit(&[]);
+    repo.git(&["branch", "old"]);
+    repo.commit(&[("all.json", "{}"), ("rate.json", &config("0.04", "b"))]);
+    repo.fact("edit rate --source rate.json").ok();
+    repo.switch("old");
+    repo.fact("refresh").ok();
+    repo.finds(&[]);
+    repo.switch("main");
+    repo.finds(&[]);
+    repo.commit(&[("rate.json", "{}")]);
+    repo.finds(&["FACT-001 rate"]);
+}
+
+#[test]
+fn a_passage_that_moved_is_not_taken_for_a_like_line_in_its_old_page() {
+    let repo = Repo::priced();
+    let moved = repo.read("README.md");
+    repo.commit(&[
+        ("README.md", "It costs 7 a message.\n"),
+        ("calls.md", &moved),
+    ]);
+    repo.finds(&[]);
+}

@@ -330,6 +330,19 @@ fn a_fact_that_was_retired_before_its_branch_landed_is_checked_again() {
 }
 
 #[test]
+fn an_early_retirement_on_the_default_branch_holds_everywhere_until_the_branch_lands() {
+    let repo = Repo::with(&[("auth.rs", "let mode = basic;\n")]);
+    claim_on_a_branch(&repo, true);
+    repo.commit(&[("auth.rs", "let mode = token;\n")]);
+    repo.fact("retire mode -m unknown").ok();
+    repo.fact("verify --rev feature").ok().says("no facts");
+    repo.squash("feature");
+    repo.fact("verify").ok().says("retired it before");
+    repo.fact("retire mode -m unwanted").ok();
+    assert!(repo.statuses().is_empty());
+}
+
+#[test]
 fn a_retirement_after_the_facts_branch_landed_is_final() {
     let repo = Repo::with(&[("auth.rs", "let mode = basic;\n")]);
     claim_on_a_branch(&repo, true);

@@ -24,6 +24,7 @@ pub trait Evidence<'a> {
     fn arrival(&self, entry: &'a Entry) -> Result<Arrival>;
     /// Whether the other work of the branch that wrote `of` came after the point that `since` started from.
     fn has_gained_branch(&self, of: &'a Entry, since: &'a Entry) -> Result<bool>;
+    fn has_source(&self, claim: Claim<'a>) -> Result<bool>;
     /// Whether the source of `claim` is here, or has been since it was written.
     fn has_had_source(&self, claim: Claim<'a>) -> Result<bool>;
     /// Of the content that any of `claims`, oldest first, was written for.
@@ -193,7 +194,7 @@ pub fn declaration<'a>(fact: Fact<'a>, evidence: &impl Evidence<'a>) -> Result<D
             (declared.ttl_days, declared.estimate) = (claim.ttl_days, claim.estimate);
         }
     }
-    let origin = landed[landed.len() - 1];
+    let origin = standing(fact, &landed, evidence)?;
     // To verify content under another name is to verify it, whether or not the rename has landed.
     let is_alike = |other: &Claim| {
         let same_inputs = || {
@@ -230,6 +231,27 @@ pub fn declaration<'a>(fact: Fact<'a>, evidence: &impl Evidence<'a>) -> Result<D
     Ok(Declaration { origin, ..declared })
 }
 
+/// The last of the sources that have `landed`. Where two branches each moved the source and both are
+/// merged, the later one's may be gone, and then the other's counts.
+fn standing<'a>(
+    fact: Fact<'a>,
+    landed: &[Claim<'a>],
+    evidence: &impl Evidence<'a>,
+) -> Result<Claim<'a>> {
+    let (mut unreplaced, mut rest) = (Vec::new(), landed.to_vec());
+    while let Some(last) = rest.pop() {
+        unreplaced.push(last);
+        fact.lineage(last)
+            .for_each(|earlier| rest.retain(|it| *it != earlier));
+    }
+    for claim in unreplaced.iter().filter(|_| unreplaced.len() > 1) {
+        if evidence.has_source(*claim)? {
+            return Ok(*claim);
+        }
+    }
+    Ok(unreplaced[0])
+}
+
 impl<'a> Declaration<'a> {
     /// The entries that made it what it is.
     pub fn changes(&self) -> impl Iterator<Item = &'a Entry> {
@@ -252,31 +274,34 @@ impl<'a> Declaration<'a> {
 }
 
 pub fn retirement<'a>(fact: Fact<'a>, evidence: &impl Evidence<'a>) -> Result<Retirement<'a>> {
+    let is_uncited = evidence.markers() == 0;
+    let arrived = |entry: &'a Entry| {
+        let is_early = entry.is_early
+            && is_uncited
+            && !evidence.is_older_than(entry)?
+            && evidence.has_gained_branch(fact.first().entry, entry)?;
+        Ok(match is_early {
+            true => Retirement::Early(entry),
+            false => Retirement::Arrived(entry),
+        })
+    };
     for entry in fact.entries.iter().rev() {
         match entry.op {
             Op::Restore if is_in_force(entry, evidence)? => break,
-            Op::Retire if entry.carried_by.is_empty() => return Ok(Retirement::Arrived(entry)),
+            Op::Retire if entry.carried_by.is_empty() => return arrived(entry),
             Op::Retire => {}
             _ => continue,
         }
-        let is_uncited = evidence.markers() == 0;
         let lost_its_markers = is_uncited
             && entry
                 .carried_by
                 .iter()
                 .any(|trace| matches!(trace, Trace::Unmarked { .. }));
         if lost_its_markers && entry.origin.is_default_branch() {
-            return Ok(Retirement::Arrived(entry));
+            return arrived(entry);
         }
         match evidence.arrival(entry)? {
-            Arrival::Arrived
-                if entry.is_early
-                    && is_uncited
-                    && evidence.has_gained_branch(fact.first().entry, entry)? =>
-            {
-                return Ok(Retirement::Early(entry));
-            }
-            Arrival::Arrived => return Ok(Retirement::Arrived(entry)),
+            Arrival::Arrived => return arrived(entry),
             Arrival::Undone if is_uncited => return Ok(Retirement::Unsure(entry)),
             // Its passages may have been deleted with the retirement, or by someone who never heard of it.
             Arrival::Missing if lost_its_markers => return Ok(Retirement::Unsure(entry)),

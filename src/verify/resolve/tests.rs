@@ -150,6 +150,10 @@ impl<'a> Evidence<'a> for Says {
         Ok(self.of("branch-since", since))
     }
 
+    fn has_source(&self, claim: Claim<'a>) -> Result<bool> {
+        Ok(!self.of("lost", claim.entry))
+    }
+
     fn has_had_source(&self, claim: Claim<'a>) -> Result<bool> {
         Ok(!self.of("lacks", claim.entry))
     }
@@ -392,6 +396,12 @@ fn a_retirement_holds_where_its_change_has_arrived() {
                 "live",
             ),
             (&["add", "retire", "retire on=x carried"], "", "retired"),
+            (&["add on=y", "retire early"], "branch-since=1", "early"),
+            (
+                &["add on=y", "retire early"],
+                "branch-since=1 older=1",
+                "retired",
+            ),
             (
                 &["add on=y", "retire on=x carried early"],
                 "arrived=1 branch-since=1",
