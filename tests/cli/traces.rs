@@ -211,3 +211,16 @@ fn a_passage_that_moved_is_not_taken_for_a_like_line_in_its_old_page() {
     ]);
     repo.finds(&[]);
 }
+
+#[test]
+fn a_change_of_the_source_needs_nothing_else_of_its_branch() {
+    let repo = Repo::with(&[("config.json", &config("1", "a"))]);
+    repo.fact("add rate --source config.json --key rate").ok();
+    on_branch(&repo, "x", || {
+        repo.commit(&[("feature.txt", "The branch's other work.\n")]);
+        repo.write("config.json", "{}");
+        retire(&repo, "rate");
+    });
+    repo.git(&["cherry-pick", "x"]);
+    assert!(repo.statuses().is_empty());
+}
