@@ -159,20 +159,13 @@ impl<'t, 'a> Moves<'t, 'a> {
             if renamed.is_some() && new.marked.len() >= old.marked.len().max(1) {
                 return Ok(Whereabouts::Marked(own.into(), new.marked.len()));
             }
-            let stayed = new.remains(&old, passage, true);
-            let unmarked = |stayed| Ok(Whereabouts::Unmarked(own.into(), stayed, false));
-            if let Some(same) = (stayed.clone()).filter(|it| it.fingerprint == passage.fingerprint)
-            {
-                return unmarked(same);
+            if let Some(stayed) = new.remains(&old, passage, true) {
+                return Ok(Whereabouts::Unmarked(own.into(), stayed, false));
             }
             let gains = self.gains(edge)?;
             let marked = |(doc, count): &(Str, usize)| Whereabouts::Marked(doc.clone(), *count);
             if let Some(first) = gains.by_fingerprint.get(&passage.fingerprint) {
                 return Ok(marked(first));
-            }
-            // A line that is only like it says less than the passage itself in another page.
-            if let Some(alike) = stayed {
-                return unmarked(alike);
             }
             for other in view.docs_that_gained(edge, &passage.fingerprint)? {
                 let (old, new) = (

@@ -202,14 +202,31 @@ fn of_two_moves_of_a_source_the_one_that_stands_counts() {
 }
 
 #[test]
-fn a_passage_that_moved_is_not_taken_for_a_like_line_in_its_old_page() {
+fn a_passage_that_moved_is_not_taken_for_a_line_that_lost_another_facts_marker() {
     let repo = Repo::priced();
     let moved = repo.read("README.md");
+    repo.commit(&[
+        ("sms.json", &config("7", "a")),
+        ("README.md", &format!("{moved}\nIt costs 7 a message.\n")),
+    ]);
+    repo.fact("add sms --source sms.json --key rate --used-in README.md")
+        .ok();
+    repo.commit(&[]);
     repo.commit(&[
         ("README.md", "It costs 7 a message.\n"),
         ("calls.md", &moved),
     ]);
-    repo.finds(&[]);
+    repo.finds(&["FACT-004 sms"]);
+}
+
+#[test]
+fn a_copy_of_a_marked_passage_does_not_excuse_the_figure_that_stayed() {
+    let repo = Repo::priced();
+    let copy = repo.read("README.md");
+    repo.commit(&[("README.md", "Pay 0.04 as you go.\n"), ("calls.md", &copy)]);
+    repo.fact("verify")
+        .exits(1)
+        .says("README.md has lost a marker");
 }
 
 #[test]

@@ -282,6 +282,10 @@ impl Page {
         }) {
             *known.entry(&line.unguarded).or_default() +=
                 usize::from(!line.has_own_marker || line.unguarded != line.text);
+            // Nor is a line new that has only lost another fact's marker.
+            if line.has_other_marker && !line.has_own_marker && line.unguarded != line.text {
+                *known.entry(&line.text).or_default() += 1;
+            }
         }
         let is_new = |at: &usize| !take_one(&mut known, &self.lines[*at].unguarded);
         let new: Vec<usize> = (0..self.lines.len()).filter(is_new).collect();
