@@ -13,6 +13,7 @@ mod fix;
 mod import;
 pub mod item;
 mod links;
+mod listing;
 mod measure;
 mod observed;
 mod pipeline;
